@@ -1,0 +1,23 @@
+// Small things that every part of the host uses.
+#pragma once
+#include <time.h>
+
+#define COUNT_OF(array) ((int)(sizeof(array) / sizeof *(array)))
+
+// Compiles a function once per instruction set, and picks one at load time. Sanitizers start too
+// late for that.
+#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__) &&                 \
+    !defined(__SANITIZE_ADDRESS__)
+#define VECTORISED __attribute__((target_clones("default", "arch=x86-64-v3", "arch=x86-64-v4")))
+#else
+#define VECTORISED
+#endif
+
+// Opens a function that runs before main, by which a file adds itself to a registry.
+#define AT_LOAD(name) __attribute__((constructor)) static void name(void)
+
+static inline double clock_seconds(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}

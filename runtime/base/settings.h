@@ -1,0 +1,24 @@
+// What the environment and the command line choose. Fixed before the first image is made.
+#pragma once
+#include "pixel/sample.h"
+
+typedef enum DeviceChoice { DEVICE_AUTO, DEVICE_CPU, DEVICE_CUDA } DeviceChoice;
+
+typedef struct Settings {
+  DeviceChoice device;
+  int gpu;          // The CUDA device's number.
+  int threads;      // Including the caller's.
+  i64 memory_limit; // 0: what the device has.
+  bool fuse;
+} Settings;
+
+extern Settings settings;
+
+// Sets "device", "threads", "memory-limit" or "fuse" from its text.
+bool settings_set(const char *name, const char *text);
+
+// Gives each setting that settings_set has not set its GPUIMG_* variable's value, or its default.
+bool settings_complete(void);
+
+// The machine's memory.
+i64 host_memory(void);

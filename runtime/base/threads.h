@@ -1,0 +1,14 @@
+// The thread pool.
+#pragma once
+#include <pthread.h>
+#include <stdbool.h>
+
+typedef bool (*Job)(void *context, int index);
+
+// Runs job(context, 0..count-1) on up to settings.threads threads, the caller's among them, and
+// waits. After a failure no further job starts, and the caller has that job's message. While the
+// pool is taken, from inside a job or from another thread, the caller runs all the jobs itself.
+bool parallel_for(int count, Job job, void *context);
+
+// Starts a thread that leaves signals to the script's thread.
+bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument);

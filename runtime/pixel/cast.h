@@ -1,0 +1,31 @@
+// Conversions between sample types: ties to even, clamped, NaN to 0. Both C and CUDA.
+#pragma once
+#include "pixel/sample.h"
+
+// The mask rule, which is also the cast to `bit`.
+#define IS_ON(a) (((a) != 0) & ((a) == (a)))
+
+// Adding 1.5 * 2^(mantissa bits) leaves the rounded integer in the low bits. Unlike a conversion
+// instruction, an addition runs at full rate on a GPU.
+SHARED u32 round_clamped_f32(f32 a, f32 low, f32 high) {
+  a = a == a ? a : 0;
+  a = a > low ? a : low;
+  return BITS_OF((a < high ? a : high) + 12582912.0F);
+}
+
+SHARED u32 round_clamped_f64(f64 a, f64 low, f64 high) {
+  a = a == a ? a : 0;
+  a = a > low ? a : low;
+  return (u32)BITS_OF((a < high ? a : high) + 6755399441055744.0);
+}
+
+#define CLAMP_INTEGER(R, T, a)                                                                     \
+  CLAMP(a, (T)MAX(LOWEST(T), LOWEST(R)), (T)MIN(HIGHEST(T), HIGHEST(R)))
+
+// `a`, of type T, as an R from NUMBER_TYPES.
+#define CAST(R, T, a)                                                                              \
+  (IS_FLOAT(R)    ? (R)(a)                                                                         \
+   : !IS_FLOAT(T) ? (R)CLAMP_INTEGER(R, T, a)                                                      \
+   : sizeof(T) == 4 && sizeof(R) < 4                                                               \
+       ? (R)round_clamped_f32((f32)(a), (f32)LOWEST(R), (f32)HIGHEST(R))                           \
+       : (R)round_clamped_f64((f64)(a), (f64)LOWEST(R), (f64)HIGHEST(R)))
