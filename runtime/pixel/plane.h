@@ -9,6 +9,8 @@
 enum {
   ROW_ALIGNMENT = 16,
   MAX_CHANNELS = 1024,
+  // Up to here a thread can hold whole pixels. An image with more channels is "wide".
+  NARROW_CHANNELS = 8,
   // The most rows, and the most samples in a row. Positions fit an int; offsets need an i64.
   MAX_EXTENT = 1 << 30,
 };

@@ -3,15 +3,16 @@
 
 #ifdef __CUDACC__
 #define SHARED __device__ __forceinline__
-typedef bool bit;
+#define FOLDED __device__ constexpr
 #else
 #include <stdbool.h>
 #include <tgmath.h>
 #undef I // <tgmath.h> brings the imaginary unit along.
 #define SHARED static inline __attribute__((always_inline))
-typedef unsigned char bit; // 0 or 1; a byte and not a bool, so that loops over it vectorise.
+#define FOLDED SHARED // In CUDA, also usable in constant expressions.
 #endif
 
+typedef unsigned char bit; // 0 or 1; a byte and not a bool, so that loops over it vectorise.
 typedef unsigned char u8;
 typedef signed char i8;
 typedef unsigned short u16;
@@ -36,7 +37,7 @@ typedef enum Type { ALL_TYPES(TYPE_CONSTANT, ) TYPE_COUNT } Type;
 
 // Properties of a C type T from NUMBER_TYPES. LOWEST and HIGHEST are for integers.
 #define IS_FLOAT(T) ((T)0.5 != 0)
-#define IS_SIGNED(T) ((T)-1 < (T)1)
+#define IS_SIGNED(T) ((f64)(T)-1 < 0)
 #define ALL_BITS(T) (~0ULL >> (64 - 8 * sizeof(T)))
 #define HIGHEST(T) ((i64)(ALL_BITS(T) >> IS_SIGNED(T)))
 #define LOWEST(T) (IS_SIGNED(T) ? -HIGHEST(T) - 1 : 0)
@@ -48,6 +49,7 @@ typedef enum Type { ALL_TYPES(TYPE_CONSTANT, ) TYPE_COUNT } Type;
 #define ROUND_UP(a, b) (CEIL_DIV(a, b) * (b))
 
 // BITS_OF(sample) is its bit pattern as an unsigned integer; FROM_BITS(T, bits) is the way back.
+// UNSIGNED(T) is the unsigned twin of a signed integer type, and any other type itself.
 #ifdef __CUDACC__
 template <class T>
 SHARED u32 BITS_OF(T value) {
@@ -58,6 +60,12 @@ SHARED u64 BITS_OF(f64 value) { return __double_as_longlong(value); }
 SHARED f32 f32_from_bits(u32 bits) { return __uint_as_float(bits); }
 SHARED f64 f64_from_bits(u64 bits) { return __longlong_as_double(bits); }
 SHARED int count_bits(u32 bits) { return __popc(bits); }
+template <class T>
+T unsigned_of(T);
+u8 unsigned_of(i8);
+u16 unsigned_of(i16);
+u32 unsigned_of(i32);
+#define UNSIGNED(T) decltype(unsigned_of(T()))
 #else
 typedef union {
   f32 value;
@@ -74,6 +82,7 @@ SHARED f64 f64_from_bits(u64 bits) { return (F64Bits){.bits = bits}.value; }
 // clang-format off
 #define BITS_OF(v) _Generic((v), f32: bits_of_f32(v), f64: bits_of_f64(v), \
     u8: (u8)(v), i8: (u8)(v), u16: (u16)(v), i16: (u16)(v), default: (u32)(v))
+#define UNSIGNED(T) __typeof__(_Generic((T)0, i8: (u8)0, i16: (u16)0, i32: (u32)0, default: (T)0))
 // clang-format on
 // Without the population count instruction, which does not vectorise before AVX-512 VPOPCNTDQ.
 SHARED int count_bits(u32 bits) {
@@ -85,7 +94,7 @@ SHARED int count_bits(u32 bits) {
 #define FROM_BITS(T, bits)                                                                         \
   (!IS_FLOAT(T) ? (T)(bits) : sizeof(T) == 4 ? (T)f32_from_bits(bits) : (T)f64_from_bits(bits))
 
-SHARED int type_bits(Type type) {
+FOLDED int type_bits(Type type) {
   return type == TYPE_bit   ? 1
          : type <= TYPE_i8  ? 8
          : type <= TYPE_i16 ? 16
@@ -93,8 +102,11 @@ SHARED int type_bits(Type type) {
                             : 32;
 }
 // The bytes of a sample on its own, where a bit takes one.
-SHARED int type_size(Type type) { return CEIL_DIV(type_bits(type), 8); }
-SHARED bool type_is_float(Type type) { return type >= TYPE_f32; }
-SHARED bool type_is_signed(Type type) {
+FOLDED int type_size(Type type) { return CEIL_DIV(type_bits(type), 8); }
+FOLDED bool type_is_float(Type type) { return type >= TYPE_f32; }
+FOLDED bool type_is_signed(Type type) {
   return type == TYPE_i8 || type == TYPE_i16 || type >= TYPE_i32;
+}
+FOLDED Type type_unsigned(Type type) {
+  return type_is_signed(type) && !type_is_float(type) ? (Type)(type - 1) : type;
 }

@@ -1,0 +1,56 @@
+// The CUDA driver, opened at run time so that one binary also runs where there is none.
+#pragma once
+#include "base/error.h"
+#include <cuda.h>
+
+// cuda.h defines some of these names as macros for their current versions, such as cuMemAlloc_v2.
+#define DRIVER_FUNCTIONS(X)                                                                        \
+  X(cuCtxSetCurrent)                                                                               \
+  X(cuDeviceGet)                                                                                   \
+  X(cuDeviceGetAttribute)                                                                          \
+  X(cuDeviceGetCount)                                                                              \
+  X(cuDeviceGetName)                                                                               \
+  X(cuDevicePrimaryCtxRetain)                                                                      \
+  X(cuDeviceTotalMem)                                                                              \
+  X(cuDriverGetVersion)                                                                            \
+  X(cuFuncSetAttribute)                                                                            \
+  X(cuGetErrorString)                                                                              \
+  X(cuInit)                                                                                        \
+  X(cuLaunchKernel)                                                                                \
+  X(cuMemAlloc)                                                                                    \
+  X(cuMemFree)                                                                                     \
+  X(cuMemcpy2DAsync)                                                                               \
+  X(cuMemcpyDtoHAsync)                                                                             \
+  X(cuMemcpyHtoDAsync)                                                                             \
+  X(cuMemsetD8Async)                                                                               \
+  X(cuModuleGetFunction)                                                                           \
+  X(cuModuleLoadData)                                                                              \
+  X(cuStreamCreate)                                                                                \
+  X(cuStreamSynchronize)
+
+// For tables of functions from a library.
+#define FUNCTION_POINTER(name) __typeof__(name) *name;
+#define QUOTED(name) #name
+#define FIND_FUNCTION(library, table, name)                                                        \
+  (((table).name = dlsym(library, QUOTED(name))) || fail("%s", dlerror()))
+
+typedef struct Driver {
+  DRIVER_FUNCTIONS(FUNCTION_POINTER)
+} Driver;
+
+typedef struct Gpu {
+  int architecture; // 90 for sm_90
+  int multiprocessors;
+  int shared_limit; // Bytes of shared memory for one block.
+  bool rehearsal;   // There is no GPU: kernels are compiled and nothing runs.
+  CUstream stream;  // All work is queued here.
+} Gpu;
+
+extern Driver driver;
+extern Gpu gpu;
+
+bool driver_open(void);
+bool driver_check(CUresult result, const char *call);
+
+// CU(cuInit, 0) calls the driver, and returns false with the error set.
+#define CU(name, ...) driver_check(driver.name(__VA_ARGS__), #name)

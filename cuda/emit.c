@@ -1,0 +1,198 @@
+// A program becomes a struct with its sources and constants, and a method that loads N positions of
+// each source and runs the instructions on one position at a time, a variable for each channel.
+// Where x counts samples, every value has one channel.
+#include "cuda/emit.h"
+
+#include "pixel/type.h"
+#include <stdio.h>
+
+typedef struct Printer {
+  FILE *out;
+  const Launch *launch;
+  const Program *program;
+  int per_pixel; // How many positions make a pixel: 1, or the result's channels.
+} Printer;
+
+Access access_of(const Launch *launch, const Program *program, const Instruction *instruction) {
+  const Source *source = &program->sources[instruction->index];
+  i64 offset = ((i64)source->x.shift + source->x.origin) * instruction->channels *
+               type_bits(instruction->type);
+  bool aligned = !launch->unaligned && offset % (8L * ROW_ALIGNMENT) == 0;
+  return (Access){source->x.border, source->y.border, aligned && instruction->opcode == OP_LOAD};
+}
+
+bool is_bitwise(const Program *program) {
+  const Instruction *result = program_result(program);
+  for (int i = 0; i < program->length; i++) {
+    const Instruction *at = &program->code[i];
+    bool bitwise =
+        at->opcode == OP_FORMULA
+            ? at->index == FORMULA_band || at->index == FORMULA_bor || at->index == FORMULA_bxor
+            : at->opcode == OP_LOAD || at->opcode == OP_HEAD || at->opcode == OP_CONSTANT;
+    if (!bitwise || at->type != result->type || at->channels != result->channels)
+      return false;
+  }
+  return true;
+}
+
+static int channels_of(const Printer *p, const Instruction *instruction) {
+  return p->per_pixel > 1 ? 1 : instruction->channels;
+}
+
+static void print_load(const Printer *p, int index) {
+  const Instruction *load = &p->program->code[index];
+  Access access = access_of(p->launch, p->program, load);
+  const char *type = type_names[load->type];
+  if (load->channels < p->per_pixel)
+    fprintf(
+        p->out,
+        "    auto r%d = load_spread<TYPE_%s, %d, N, Border(%d), Border(%d)>(sources[%d], x, y);\n",
+        index, type, p->per_pixel, access.x, access.y, load->index);
+  else
+    fprintf(p->out,
+            "    auto r%d = load<TYPE_%s, %d, N * %d, %d, Border(%d), Border(%d)>(sources[%d], x * "
+            "%d, y);\n",
+            index, type, load->channels, channels_of(p, load), access.aligned, access.x, access.y,
+            load->index, channels_of(p, load));
+}
+
+static void print_call(const Printer *p, const Instruction *instruction, int channel) {
+  fprintf(p->out, "formula_%s(", formulas[instruction->index].name);
+  for (int i = 0; i < instruction->operand_count; i++)
+    fprintf(p->out, "%sv%d_%d", i ? ", " : "", instruction->operands[i], channel);
+  fputs(")", p->out);
+}
+
+static void print_position(const Printer *p, const Instruction *instruction) {
+  Access access = access_of(p->launch, p->program, instruction);
+  const char *name = instruction->opcode == OP_X   ? "column"
+                     : instruction->opcode == OP_Y ? "row"
+                                                   : "inside";
+  fprintf(p->out, "source_%s<Border(%d), Border(%d)>(sources[%d], (x + i) / %d, y)", name, access.x,
+          access.y, instruction->index, p->per_pixel);
+}
+
+static void print_sample(const Printer *p, int index, int channel) {
+  const Instruction *instruction = &p->program->code[index];
+  const char *type = type_names[instruction->type];
+  int a = instruction->operands[0], a_channels = p->program->code[a].channels;
+  switch (instruction->opcode) {
+  case OP_LOAD:
+  case OP_HEAD:
+    fprintf(p->out, "r%d[i * %d + %d]", index, channels_of(p, instruction), channel);
+    break;
+  case OP_CONSTANT:
+    fprintf(p->out, "FROM_BITS(%s, constants[%d])", type, instruction->index);
+    break;
+  case OP_FORMULA:
+    print_call(p, instruction, channel);
+    break;
+  case OP_CAST:
+    fprintf(p->out, "cast<TYPE_%s>(v%d_%d)", type, a, channel);
+    break;
+  case OP_SPREAD:
+  case OP_PICK:
+    fprintf(p->out, "v%d_%d", a, instruction->index);
+    break;
+  case OP_JOIN:
+    fprintf(p->out, "v%d_%d", instruction->operands[channel >= a_channels],
+            channel - (channel < a_channels ? 0 : a_channels));
+    break;
+  default:
+    print_position(p, instruction);
+  }
+}
+
+static void print_sample_loop(const Printer *p) {
+  int last = p->program->length - 1, channels = channels_of(p, &p->program->code[last]);
+  fputs("    for (int i = 0; i < N; i++) {\n", p->out);
+  for (int i = 0; i <= last; i++)
+    for (int c = 0; c < channels_of(p, &p->program->code[i]); c++) {
+      fprintf(p->out, "      %s v%d_%d = ", type_names[p->program->code[i].type], i, c);
+      print_sample(p, i, c);
+      fputs(";\n", p->out);
+    }
+  for (int c = 0; c < channels; c++)
+    fprintf(p->out, "      result.set(i * %d + %d, v%d_%d);\n", channels, c, last, c);
+}
+
+static void print_word_loop(const Printer *p) {
+  fputs("    for (int i = 0; i < result.WORDS; i++) {\n", p->out);
+  for (int i = 0; i < p->program->length; i++) {
+    const Instruction *instruction = &p->program->code[i];
+    fprintf(p->out, "      u32 v%d_0 = ", i);
+    if (instruction->opcode == OP_FORMULA)
+      print_call(p, instruction, 0);
+    else if (instruction->opcode == OP_CONSTANT)
+      fprintf(p->out, "repeated_word<TYPE>(constants[%d], i)", instruction->index);
+    else
+      fprintf(p->out, "r%d.words[i]", i);
+    fputs(";\n", p->out);
+  }
+  fprintf(p->out, "      result.words[i] = v%d_0;\n", p->program->length - 1);
+}
+
+static void print_body(const Printer *p) {
+  for (int i = 0; i < p->program->length; i++) {
+    if (p->program->code[i].opcode == OP_LOAD)
+      print_load(p, i);
+    if (p->program->code[i].opcode == OP_HEAD)
+      fprintf(p->out, "    auto r%d = head;\n", i);
+  }
+  fputs("    Run<TYPE, N * GROUP> result = {};\n#pragma unroll\n", p->out);
+  if (is_bitwise(p->program))
+    print_word_loop(p);
+  else
+    print_sample_loop(p);
+  fputs("    }\n", p->out);
+}
+
+// `writes` is NULL for an input.
+static void print_program(FILE *out, const Launch *launch, const Program *program, const char *name,
+                          const Task *writes) {
+  const Instruction *result = program_result(program);
+  bool by_pixel = (launch->whole_pixels || (writes && writes->shape.channels == 1)) &&
+                  result->channels <= NARROW_CHANNELS;
+  Printer p = {out, launch, program, by_pixel ? 1 : result->channels};
+  fprintf(out,
+          "struct %s {\n  static constexpr Type TYPE = TYPE_%s;\n  static constexpr int CHANNELS = "
+          "%d, GROUP = %d;\n",
+          name, type_names[result->type], result->channels, channels_of(&p, result));
+  if (writes)
+    fputs("  Plane out;\n", out);
+  if (program->source_count)
+    fprintf(out, "  Source sources[%d];\n", program->source_count);
+  if (program->constant_count)
+    fprintf(out, "  u64 constants[%d];\n", program->constant_count);
+  if (writes)
+    fprintf(
+        out,
+        "  template <int N> SHARED void write(int x, int y, Run<TYPE_%s, N * %d> head) const {\n",
+        type_names[writes->shape.type], by_pixel ? writes->shape.channels : 1);
+  else
+    fputs("  template <int N> SHARED Run<TYPE, N * GROUP> read(int x, int y) const {\n", out);
+  print_body(&p);
+  fprintf(out, "    %s;\n  }\n};\n", writes ? "store(out, x * GROUP, y, result)" : "return result");
+}
+
+char *emit_source(const Launch *launch) {
+  char *text = NULL, name[16];
+  size_t size;
+  FILE *out = open_memstream(&text, &size);
+  if (out) {
+    fputs("#include \"program.cuh\"\n", out);
+    for (int i = 0; i < MAX_CONSTANTS && launch->constants[i].name; i++)
+      fprintf(out, "constexpr int %s = %d;\n", launch->constants[i].name,
+              launch->constants[i].value);
+    for (int i = 0; i < MAX_READS && launch->reads[i]; i++) {
+      snprintf(name, sizeof name, "Input%d", i);
+      print_program(out, launch, launch->reads[i], name, NULL);
+    }
+    if (launch->writes)
+      print_program(out, launch, &launch->writes->epilogue, "Output", launch->writes);
+    fprintf(out, "#include \"%s\"\n", launch->file);
+  }
+  if (!out || fclose(out) != 0 || !text)
+    error_set("out of memory on the host");
+  return text;
+}

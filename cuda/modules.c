@@ -1,0 +1,64 @@
+#include "cuda/modules.h"
+
+#include "cuda/cache.h"
+#include "cuda/compiler.h"
+#include "cuda/emit.h"
+#include <stdlib.h>
+#include <string.h>
+
+enum { BUCKETS = 4096 };
+
+typedef struct Loaded {
+  u64 key;
+  CUmodule module;
+  struct Loaded *next;
+} Loaded;
+
+static Loaded *loaded[BUCKETS];
+
+static u64 hash_int(u64 key, int value) { return hash_bytes(key, &value, sizeof value); }
+static u64 hash_text(u64 key, const char *text) { return hash_bytes(key, text, strlen(text)); }
+
+static u64 hash_program(u64 key, const Launch *launch, const Program *program) {
+  key = hash_bytes(key, program->code, program->length * sizeof *program->code);
+  for (int i = 0; i < program->length; i++)
+    if (has_source(&program->code[i])) {
+      Access access = access_of(launch, program, &program->code[i]);
+      key = hash_bytes(key, &access, sizeof access);
+    }
+  return key;
+}
+
+// Covers all that emit_source looks at.
+static u64 structure_of(const Launch *launch) {
+  u64 key = hash_int(hash_text(gpu.architecture, launch->file), launch->whole_pixels);
+  for (int i = 0; i < MAX_CONSTANTS && launch->constants[i].name; i++)
+    key = hash_int(hash_text(key, launch->constants[i].name), launch->constants[i].value);
+  for (int i = 0; i < MAX_READS && launch->reads[i]; i++)
+    key = hash_program(key, launch, launch->reads[i]);
+  return launch->writes ? hash_program(~key, launch, &launch->writes->epilogue) : key;
+}
+
+static bool load(const Launch *launch, CUmodule *module) {
+  char *source = emit_source(launch);
+  void *cubin = source ? compile(launch->file, source) : NULL;
+  bool done = cubin && (gpu.rehearsal || CU(cuModuleLoadData, module, cubin));
+  free(cubin);
+  free(source);
+  return done;
+}
+
+bool module_for(const Launch *launch, CUmodule *module) {
+  u64 key = structure_of(launch);
+  Loaded **link = &loaded[key % BUCKETS];
+  while (*link && (*link)->key != key)
+    link = &(*link)->next;
+  if (!*link) {
+    Loaded entry = {.key = key};
+    if (!load(launch, &entry.module) || !(*link = allocate(sizeof entry)))
+      return false;
+    **link = entry;
+  }
+  *module = (*link)->module;
+  return true;
+}

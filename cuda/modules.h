@@ -1,0 +1,6 @@
+// The kernels that this process has loaded.
+#pragma once
+#include "cuda/launch.h"
+
+// Finds the launch's module by structure alone, and prints and compiles it only the first time.
+bool module_for(const Launch *launch, CUmodule *module);

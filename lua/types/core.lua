@@ -1,0 +1,78 @@
+---@meta gpuimg.core
+-- The C functions of runtime/bind. They trust their callers to have checked the user's arguments.
+
+---@alias gpuimg.Type "bit"|"u8"|"i8"|"u16"|"i16"|"u32"|"i32"|"f32"|"f64"
+---@alias gpuimg.Border "replicate"|"reflect"|"wrap"|number
+---@alias gpuimg.Operand gpuimg.Image|number|number[]
+
+---@class gpuimg.Image
+---@field width integer
+---@field height integer
+---@field channels integer
+---@field type gpuimg.Type
+---@field [string] fun(...): ...
+---@operator add(gpuimg.Operand): gpuimg.Image
+---@operator sub(gpuimg.Operand): gpuimg.Image
+---@operator mul(gpuimg.Operand): gpuimg.Image
+---@operator div(gpuimg.Operand): gpuimg.Image
+---@operator mod(gpuimg.Operand): gpuimg.Image
+---@operator pow(gpuimg.Operand): gpuimg.Image
+---@operator unm: gpuimg.Image
+
+---@class gpuimg.core
+---@field version string
+---@field metatable fun(): table
+---@field shape fun(img: gpuimg.Image): integer, integer, integer, gpuimg.Type
+---@field is_freed fun(img: gpuimg.Image): boolean
+---@field share fun(img: gpuimg.Image): gpuimg.Image Another handle on the same image.
+---@field free fun(img: gpuimg.Image)
+---@field constant fun(w: integer, h: integer, channels: integer, type: gpuimg.Type, value: number): gpuimg.Image
+---@field coordinates fun(w: integer, h: integer): gpuimg.Image, gpuimg.Image
+---@field formula fun(name: string, operand_type: gpuimg.Type, ...: gpuimg.Image|number|nil): gpuimg.Image
+---@field cast fun(img: gpuimg.Image, type: gpuimg.Type): gpuimg.Image
+---@field pick fun(narrow: gpuimg.Image, channel: integer): gpuimg.Image
+---@field join fun(a: gpuimg.Image, b: gpuimg.Image): gpuimg.Image The result must be narrow.
+---@field get fun(img: gpuimg.Image, x: integer, y: integer): number|number[]
+---@field to_table fun(img: gpuimg.Image): table
+---@field from_table fun(rows: table, w: integer, h: integer, channels: integer, type: gpuimg.Type): gpuimg.Image
+---@field to_bytes fun(img: gpuimg.Image): string
+---@field from_bytes fun(data: any, w: integer, h: integer, channels: integer, type: gpuimg.Type): gpuimg.Image
+---@field eval fun(img: gpuimg.Image)
+---@field explain fun(img: gpuimg.Image): string
+---@field sync fun()
+---@field device fun(): string, string, number, string? Kind, name, memory limit, kernel cache.
+---@field stats fun(): table<string, number>
+---@field clock fun(): number
+---@field set fun(setting: string, text: string)
+---@field configure fun()
+local core = {}
+
+---out(x, y) = img(x + left, y + top)
+---@param img gpuimg.Image
+---@param left integer
+---@param top integer
+---@param width integer
+---@param height integer
+---@param border? gpuimg.Border
+---@return gpuimg.Image
+function core.view(img, left, top, width, height, border) end
+
+---The result of an OPERATION. Without a shape, it has that of the first input.
+---@param name string
+---@param inputs gpuimg.Image[]
+---@param parameters table<string, number|boolean|number[]>
+---@param width? integer
+---@param height? integer
+---@param channels? integer
+---@param type? gpuimg.Type
+---@return gpuimg.Image
+function core.apply(name, inputs, parameters, width, height, channels, type) end
+
+---What `apply` was given, if the image is a pending result of that operation and fusion is on.
+---@param img gpuimg.Image
+---@param name string
+---@return gpuimg.Image[]? inputs
+---@return table<string, number[]> parameters
+function core.recipe(img, name) end
+
+return core

@@ -1,0 +1,67 @@
+// An image in Lua is a userdata that holds one reference to a node.
+#include "base/error.h"
+#include "bind/bind.h"
+#include "pixel/type.h"
+
+static const char HANDLE[] = "gpuimg image";
+
+static int release(lua_State *L) {
+  Node **handle = luaL_checkudata(L, 1, HANDLE);
+  node_release(*handle);
+  *handle = NULL;
+  return 0;
+}
+
+static int metatable(lua_State *L) {
+  if (luaL_newmetatable(L, HANDLE)) {
+    lua_pushcfunction(L, release);
+    lua_setfield(L, -2, "__gc");
+  }
+  return 1;
+}
+
+Node **push_handle(lua_State *L) {
+  Node **handle = lua_newuserdata(L, sizeof(Node *));
+  *handle = NULL;
+  metatable(L);
+  lua_setmetatable(L, -2);
+  return handle;
+}
+
+Node *check_image(lua_State *L, int index) {
+  Node *node = *(Node **)luaL_checkudata(L, index, HANDLE);
+  check(L, node || fail("the image has been freed"));
+  return node;
+}
+
+Type check_type(lua_State *L, int index) { return luaL_checkoption(L, index, NULL, type_names); }
+
+Shape check_shape(lua_State *L, int index) {
+  Shape shape;
+  check(L, shape_make(&shape, luaL_checkinteger(L, index), luaL_checkinteger(L, index + 1),
+                      luaL_checkinteger(L, index + 2), check_type(L, index + 3)));
+  return shape;
+}
+
+static int shape(lua_State *L) {
+  Shape of = check_image(L, 1)->shape;
+  lua_pushinteger(L, of.width);
+  lua_pushinteger(L, of.height);
+  lua_pushinteger(L, of.channels);
+  lua_pushstring(L, type_names[of.type]);
+  return 4;
+}
+
+static int is_freed(lua_State *L) {
+  lua_pushboolean(L, !*(Node **)luaL_checkudata(L, 1, HANDLE));
+  return 1;
+}
+
+static int share(lua_State *L) {
+  Node **handle = push_handle(L);
+  *handle = node_retain(check_image(L, 1));
+  return 1;
+}
+
+BINDINGS(handle, {"metatable", metatable}, {"shape", shape}, {"is_freed", is_freed},
+         {"share", share}, {"free", release});

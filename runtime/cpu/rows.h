@@ -1,0 +1,26 @@
+// How a CPU schedule reads its fused inputs and writes through its epilogue. Rows are laid out as
+// in a Plane, and the pixels asked for must lie inside the image. Bits start at bit 0.
+#pragma once
+#include "cpu/interpreter.h"
+
+typedef struct Reader {
+  const Program *program;
+  Interpreter *interpreter;
+  void *buffer;
+} Reader;
+
+// For parts of rows of up to `width` pixels.
+Reader reader_new(Band *band, int input, int width);
+// Valid until the next call.
+const void *read_row(const Reader *reader, int x, int y, int count);
+
+typedef struct Writer {
+  const Task *task;
+  Interpreter *interpreter; // NULL without an epilogue.
+  void *buffer;
+} Writer;
+
+Writer writer_new(Band *band, int width);
+// Fill the place that begin_row returns, then call end_row. x is a multiple of 8.
+void *begin_row(const Writer *writer, int x, int y);
+void end_row(const Writer *writer, int x, int y, int count);

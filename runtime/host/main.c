@@ -1,0 +1,28 @@
+// The gpuimg program: a Lua state with the embedded modules, handed to lua/gpuimg/cli.lua.
+#include "bind/bind.h"
+#include <lualib.h>
+#include <stdio.h>
+
+static int run(lua_State *L) {
+  char **arguments = lua_touserdata(L, 1);
+  luaL_openlibs(L);
+  preload_modules(L);
+  lua_getglobal(L, "require");
+  lua_pushliteral(L, "gpuimg.cli");
+  lua_call(L, 1, 1);
+  lua_newtable(L);
+  for (int i = 0; arguments[i]; i++) {
+    lua_pushstring(L, arguments[i]);
+    lua_rawseti(L, -2, i);
+  }
+  lua_call(L, 1, 0);
+  return 0;
+}
+
+int main(__attribute__((unused)) int argc, char **argv) {
+  lua_State *L = luaL_newstate();
+  if (L && lua_cpcall(L, run, argv) == 0)
+    return 0;
+  fprintf(stderr, "gpuimg: %s\n", L ? lua_tostring(L, -1) : "out of memory");
+  return 1;
+}
