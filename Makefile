@@ -2,7 +2,7 @@
 
 VERSION := 0.1.0
 BUILD ?= build
-LIBRARIES := luajit libpng
+LIBRARIES := luajit libpng zlib libisal libjpeg libtiff-4
 
 CUDA_HOME ?= $(firstword $(patsubst %/bin/nvcc,%,$(realpath $(shell command -v nvcc))) /usr/local/cuda)
 HAS_CUDA := $(wildcard $(CUDA_HOME)/include/nvrtc.h)

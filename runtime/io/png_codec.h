@@ -1,0 +1,19 @@
+// What the PNG reader, its fast path and the writer share.
+#pragma once
+#include "io/format.h"
+
+typedef enum Filter { FILTER_NONE, FILTER_SUB, FILTER_UP, FILTER_AVERAGE, FILTER_PAETH } Filter;
+
+static const u8 PNG_SIGNATURE[] = {0x89, 'P', 'N', 'G', '\r', '\n', 0x1A, '\n'};
+static const double INCHES_PER_METRE = 1 / 0.0254;
+
+// Paeth's predictor, for numbers or vectors of them: whichever of left, up and corner is nearest to
+// left + up - corner. Put this way it needs no absolute values.
+#define PAETH(SELECT, low, high, corner, pivot)                                                    \
+  SELECT((pivot) > (low), SELECT((high) > (pivot), corner, low), high)
+
+bool png_read(Reading *reading);
+
+// Reads on from the header of the first IDAT chunk, for an image of 8 or 16 bits that is not
+// interlaced and needs no expansion. False, with no message, for anything unusual or wrong.
+bool png_read_fast(FILE *file, const Plane *image);

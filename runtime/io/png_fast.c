@@ -1,0 +1,178 @@
+// The common forms of PNG, streamed through ISA-L's inflate and unfiltered a pixel per vector. The
+// chunks' CRCs and the stream's Adler-32 are checked; whatever fails is left to libpng.
+#include "base/common.h"
+#include "io/png_codec.h"
+#include "io/samples.h"
+#include <endian.h>
+#include <isa-l/crc.h>
+#include <isa-l/igzip_lib.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { INPUT_BYTES = 256 << 10, BAND_BYTES = 256 << 10, MAX_ROW_BYTES = 64 << 20, LANES = 8 };
+
+typedef u8 Bytes __attribute__((vector_size(LANES)));
+typedef i16 Words __attribute__((vector_size(2 * LANES)));
+#define BLEND(mask, a, b) (((mask) & (a)) | (~(mask) & (b)))
+
+SHARED Words load(const u8 *pixel) {
+  Bytes bytes;
+  memcpy(&bytes, pixel, LANES);
+  return __builtin_convertvector(bytes, Words);
+}
+
+// A pixel has up to 8 bytes. The lanes past it compute garbage, which the next pixel overwrites.
+SHARED void undo(Filter filter, u8 *out, const u8 *in, const u8 *above, i64 bytes, int step) {
+  Words left = {0}, corner = {0};
+  for (i64 i = 0; i < bytes; i += step) {
+    Words up = load(above + i), guess = left;
+    if (filter == FILTER_AVERAGE) {
+      guess = (left + up) >> 1;
+    } else if (filter == FILTER_PAETH) {
+      Words low, high, pivot = 3 * corner - up - left;
+      for (int lane = 0; lane < LANES; lane++) {
+        low[lane] = MIN(left[lane], up[lane]);
+        high[lane] = MAX(left[lane], up[lane]);
+      }
+      guess = PAETH(BLEND, low, high, corner, pivot);
+    }
+    left = (guess + load(in + i)) & 255;
+    corner = up;
+    Bytes pixel = __builtin_convertvector(left, Bytes);
+    memcpy(out + i, &pixel, LANES);
+  }
+}
+
+VECTORISED static bool unfilter(Filter filter, u8 *out, const u8 *in, const u8 *above, i64 bytes,
+                                int step) {
+  if (filter == FILTER_NONE)
+    memcpy(out, in, bytes);
+  else if (filter == FILTER_UP)
+    for (i64 i = 0; i < bytes; i++)
+      out[i] = in[i] + above[i];
+  else if (filter == FILTER_SUB)
+    undo(FILTER_SUB, out, in, in, bytes, step);
+  else if (filter == FILTER_AVERAGE)
+    undo(FILTER_AVERAGE, out, in, above, bytes, step);
+  else if (filter == FILTER_PAETH)
+    undo(FILTER_PAETH, out, in, above, bytes, step);
+  return filter <= FILTER_PAETH;
+}
+
+typedef struct Stream {
+  FILE *file;
+  struct {
+    u32 left; // Bytes of the chunk that are not read yet.
+    char name[4];
+  } chunk;
+  u32 crc;
+  struct inflate_state state;
+  u8 input[INPUT_BYTES];
+  u8 rows[];
+} Stream;
+
+static bool is_chunk(const Stream *stream, const char *name) {
+  return !memcmp(stream->chunk.name, name, 4);
+}
+
+static bool open_chunk(Stream *stream) {
+  if (!fread(&stream->chunk, sizeof stream->chunk, 1, stream->file))
+    return false;
+  stream->chunk.left = be32toh(stream->chunk.left);
+  stream->crc = crc32_gzip_refl(0, (u8 *)stream->chunk.name, 4);
+  return true;
+}
+
+static bool close_chunk(Stream *stream) {
+  u32 crc;
+  return fread(&crc, sizeof crc, 1, stream->file) && be32toh(crc) == stream->crc;
+}
+
+static bool read_piece(Stream *stream, u8 *piece, u32 bytes) {
+  if (fread(piece, 1, bytes, stream->file) != bytes)
+    return false;
+  stream->crc = crc32_gzip_refl(stream->crc, piece, bytes);
+  stream->chunk.left -= bytes;
+  return true;
+}
+
+// Gathers many chunks, since most writers make them small and inflate is slow near its input's end.
+static bool refill(Stream *stream) {
+  u32 filled = 0;
+  while (filled < INPUT_BYTES && is_chunk(stream, "IDAT")) {
+    u32 bytes = MIN(stream->chunk.left, INPUT_BYTES - filled);
+    if (!read_piece(stream, stream->input + filled, bytes) ||
+        (!stream->chunk.left && !(close_chunk(stream) && open_chunk(stream))))
+      return false;
+    filled += bytes;
+  }
+  stream->state.next_in = stream->input;
+  stream->state.avail_in = filled;
+  return true;
+}
+
+// Returns how many bytes came before the stream's end, or -1.
+static i64 inflate_some(Stream *stream, u8 *out, u32 bytes) {
+  struct inflate_state *state = &stream->state;
+  state->next_out = out;
+  state->avail_out = bytes;
+  while (state->avail_out && state->block_state != ISAL_BLOCK_FINISH) {
+    if (!state->avail_in && !refill(stream))
+      return -1;
+    u32 input = state->avail_in, room = state->avail_out;
+    if (isal_inflate(state) != ISAL_DECOMP_OK ||
+        (state->avail_in == input && state->avail_out == room &&
+         state->block_state != ISAL_BLOCK_FINISH))
+      return -1;
+  }
+  return bytes - state->avail_out;
+}
+
+// Text and time stamps may follow the pixels.
+static bool read_to_end(Stream *stream) {
+  if (inflate_some(stream, stream->rows, 1) != 0)
+    return false;
+  while (is_chunk(stream, "tEXt") || is_chunk(stream, "zTXt") || is_chunk(stream, "iTXt") ||
+         is_chunk(stream, "tIME")) {
+    while (stream->chunk.left)
+      if (!read_piece(stream, stream->input, MIN(stream->chunk.left, INPUT_BYTES)))
+        return false;
+    if (!close_chunk(stream) || !open_chunk(stream))
+      return false;
+  }
+  return is_chunk(stream, "IEND") && !stream->chunk.left && close_chunk(stream);
+}
+
+static bool read_bands(Stream *stream, const Plane *image, int band_rows) {
+  Shape shape = image->shape;
+  i64 bytes = row_bytes(shape);
+  int size = type_size(shape.type);
+  const u8 *above = stream->rows + band_rows * (bytes + 1); // Zeros.
+  for (int y = 0; y < shape.height;) {
+    i64 band_bytes = MIN(band_rows, shape.height - y) * (bytes + 1);
+    if (inflate_some(stream, stream->rows, band_bytes) != band_bytes)
+      return false;
+    for (u8 *row = stream->rows; row < stream->rows + band_bytes; row += bytes + 1, y++) {
+      samples_swap(row + 1, row_samples(shape), size); // Filters treat both bytes alike.
+      if (!unfilter(*row, ROW(u8, *image, y), row + 1, above, bytes, size * shape.channels))
+        return false;
+      above = ROW(u8, *image, y);
+    }
+  }
+  return read_to_end(stream);
+}
+
+bool png_read_fast(FILE *file, const Plane *image) {
+  i64 stride = row_bytes(image->shape) + 1;
+  int band_rows = (int)CLAMP(BAND_BYTES / stride, 1, image->shape.height);
+  Stream *stream =
+      stride > MAX_ROW_BYTES ? NULL : calloc(1, sizeof *stream + (band_rows + 1) * stride + LANES);
+  if (!stream)
+    return false;
+  stream->file = file;
+  isal_inflate_init(&stream->state);
+  stream->state.crc_flag = ISAL_ZLIB;
+  bool done = open_chunk(stream) && read_bands(stream, image, band_rows);
+  free(stream);
+  return done;
+}
