@@ -74,6 +74,8 @@ static bool describe_gpu(CUdevice *device, char *name, int name_size, size_t *me
   int count, major, minor;
   if (!CU(cuDeviceGetCount, &count))
     return false;
+  if (settings.gpu < 0)
+    settings.gpu = settings.local_rank % MAX(count, 1);
   if (settings.gpu >= count)
     return fail("there is no GPU %d: this machine has %d, counted from 0", settings.gpu, count);
   if (!CU(cuDeviceGet, device, settings.gpu) || !CU(cuDeviceGetName, name, name_size, *device) ||

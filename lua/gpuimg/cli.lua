@@ -12,6 +12,7 @@ With no script, gpuimg starts the REPL. The script "-" is standard input.
   --device auto|cpu|cuda[:N]
   --threads N            CPU threads (default: one for each core)
   --memory-limit SIZE    the most memory for images, such as 512M or 2G
+  --shard I/N|auto       give gi.batch share I (from 0) of N; auto asks MPI or Slurm
   --info                 show the device, memory, formats and kernel cache
   --version
   --help
@@ -20,7 +21,7 @@ GPUIMG_DEVICE, GPUIMG_THREADS and GPUIMG_MEMORY_LIMIT set the same from the envi
 GPUIMG_CACHE names the kernel cache's folder, and GPUIMG_FUSE=0 turns fusion off.
 ]=]
 
-local SETTINGS = { ["--device"] = true, ["--threads"] = true, ["--memory-limit"] = true }
+local SETTINGS = { ["--device"] = true, ["--threads"] = true, ["--memory-limit"] = true, ["--shard"] = true }
 local FLAGS = { ["-i"] = true, ["--info"] = true, ["--version"] = true, ["--help"] = true, ["-h"] = true }
 
 ---@class gpuimg.Command
@@ -61,6 +62,7 @@ local function print_info()
   print(("gpuimg %s, %s"):format(core.version, jit.version))
   print(("device:  %s (%s)"):format(kind, name))
   print(("memory:  %.0f MiB for images"):format(limit / 2 ^ 20))
+  print(("formats: %s"):format(core.formats()))
   print(("cache:   %s"):format(cache or "none"))
 end
 

@@ -3,7 +3,9 @@
 #include "base/common.h"
 #include "base/error.h"
 #include <ctype.h>
+#include <limits.h>
 #include <sched.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -11,7 +13,7 @@
 
 enum { MAX_THREADS = 1024, MAX_GPU = 1023 };
 
-Settings settings = {.fuse = true};
+Settings settings = {.gpu = -1, .fuse = true, .shards = 1};
 
 static bool parse_integer(const char *text, int low, int high, int *result) {
   char *end;
@@ -55,6 +57,37 @@ static bool parse_fuse(const char *text) {
   return settings.fuse || !strcmp(text, "0");
 }
 
+static bool parse_share(const char *index, const char *count) {
+  return index && count && parse_integer(count, 1, INT_MAX, &settings.shards) &&
+         parse_integer(index, 0, settings.shards - 1, &settings.shard);
+}
+
+// MPI's numbers win, as mpirun inside a Slurm job inherits Slurm's numbers. SLURM_NTASKS would not
+// do: it is also set where an sbatch script runs one process.
+static bool ask_launcher(void) {
+  static const struct {
+    const char *rank, *size, *local_rank;
+  } launchers[] = {
+      {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_RANK"},
+      {"PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID"},
+      {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID"},
+  };
+  bool found = false;
+  for (int i = COUNT_OF(launchers) - 1; i >= 0; i--) // srun may set PMI's without the local rank.
+    if (parse_share(getenv(launchers[i].rank), getenv(launchers[i].size))) {
+      const char *local_rank = getenv(launchers[i].local_rank);
+      found = !local_rank || parse_integer(local_rank, 0, INT_MAX, &settings.local_rank);
+    }
+  return found;
+}
+
+static bool parse_shard(const char *text) {
+  char index[16], count[16], rest;
+  return !strcmp(text, "auto") ? ask_launcher()
+                               : sscanf(text, "%15[0-9]/%15[0-9]%c", index, count, &rest) == 2 &&
+                                     parse_share(index, count);
+}
+
 static struct Setting {
   const char *name, *variable, *expected;
   bool (*parse)(const char *text);
@@ -64,6 +97,7 @@ static struct Setting {
     {"threads", "GPUIMG_THREADS", "a whole number from 1 to 1024", parse_threads, false},
     {"memory-limit", "GPUIMG_MEMORY_LIMIT", "a size such as 512M or 2G", parse_memory_limit, false},
     {"fuse", "GPUIMG_FUSE", "0 or 1", parse_fuse, false},
+    {"shard", NULL, "I/N with I from 0 to N-1, or auto under mpirun or srun", parse_shard, false},
 };
 
 static bool apply(struct Setting *setting, const char *label, const char *text) {
@@ -80,7 +114,7 @@ bool settings_set(const char *name, const char *text) {
 
 bool settings_complete(void) {
   for (int i = 0; i < COUNT_OF(known); i++) {
-    const char *text = getenv(known[i].variable);
+    const char *text = known[i].variable ? getenv(known[i].variable) : NULL;
     if (!known[i].given && text && *text && !apply(&known[i], known[i].variable, text))
       return false;
   }

@@ -17,6 +17,8 @@ typedef struct Round {
   char message[ERROR_SIZE];
 } Round;
 
+_Thread_local bool thread_works_alone;
+
 static atomic_flag taken = ATOMIC_FLAG_INIT;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t posted = PTHREAD_COND_INITIALIZER, left = PTHREAD_COND_INITIALIZER;
@@ -67,7 +69,7 @@ static void share(Round *round) {
 
 bool parallel_for(int count, Job job, void *context) {
   Round round = {.job = job, .context = context, .count = count};
-  if (count > 1 && !atomic_flag_test_and_set(&taken)) {
+  if (count > 1 && !thread_works_alone && !atomic_flag_test_and_set(&taken)) {
     share(&round);
     atomic_flag_clear(&taken);
   } else {

@@ -10,5 +10,8 @@ typedef bool (*Job)(void *context, int index);
 // pool is taken, from inside a job or from another thread, the caller runs all the jobs itself.
 bool parallel_for(int count, Job job, void *context);
 
+// Set on a thread that must leave the pool to others.
+extern _Thread_local bool thread_works_alone;
+
 // Starts a thread that leaves signals to the script's thread.
 bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument);

@@ -84,6 +84,11 @@ bool image_pages(const char *path, int *pages) {
   return done;
 }
 
+i64 image_bytes(const char *path) {
+  Reading reading = {0};
+  return read_file(path, &reading) ? shape_bytes(reading.shape) : 0;
+}
+
 bool metadata_load(const char *path, Shape shape, Metadata *metadata) {
   Reading reading = {.metadata = metadata};
   if (!read_file(path, &reading))

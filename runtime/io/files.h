@@ -39,6 +39,9 @@ typedef struct SaveOptions {
 bool image_load(const char *path, LoadOptions options, HostImage *image);
 bool image_pages(const char *path, int *pages);
 
+// The size of the first page as its header gives it, before a palette is expanded; 0 on failure.
+i64 image_bytes(const char *path);
+
 // From a file whose first page has the size of `shape`. The caller frees, also after a failure.
 bool metadata_load(const char *path, Shape shape, Metadata *metadata);
 void metadata_free(Metadata *metadata);

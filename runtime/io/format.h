@@ -9,7 +9,7 @@ typedef struct Reading {
   i64 file_bytes;
   LoadOptions options;
   HostImage *image;   // NULL to read only the header.
-  Metadata *metadata; // Read only where there is no image.
+  Metadata *metadata; // May be NULL, and is where there is an image.
   bool count_pages;
 
   Shape shape;     // As stored, before orientation.

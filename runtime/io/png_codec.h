@@ -14,6 +14,10 @@ static const double INCHES_PER_METRE = 1 / 0.0254;
 
 bool png_read(Reading *reading);
 
+// libpng overlooks a wrong Adler-32 that lies across chunks, so that one verdict is the fast
+// path's.
+typedef enum FastResult { FAST_READ, FAST_DECLINED, FAST_WRONG_CHECKSUM } FastResult;
+
 // Reads on from the header of the first IDAT chunk, for an image of 8 or 16 bits that is not
-// interlaced and needs no expansion. False, with no message, for anything unusual or wrong.
-bool png_read_fast(FILE *file, const Plane *image);
+// interlaced and needs no expansion. Declines anything unusual or wrong.
+FastResult png_read_fast(FILE *file, const Plane *image);

@@ -67,6 +67,7 @@ typedef struct Stream {
   } chunk;
   u32 crc;
   struct inflate_state state;
+  int status;
   u8 input[INPUT_BYTES];
   u8 rows[];
 } Stream;
@@ -120,9 +121,9 @@ static i64 inflate_some(Stream *stream, u8 *out, u32 bytes) {
     if (!state->avail_in && !refill(stream))
       return -1;
     u32 input = state->avail_in, room = state->avail_out;
-    if (isal_inflate(state) != ISAL_DECOMP_OK ||
-        (state->avail_in == input && state->avail_out == room &&
-         state->block_state != ISAL_BLOCK_FINISH))
+    stream->status = isal_inflate(state);
+    if (stream->status != ISAL_DECOMP_OK || (state->avail_in == input && state->avail_out == room &&
+                                             state->block_state != ISAL_BLOCK_FINISH))
       return -1;
   }
   return bytes - state->avail_out;
@@ -162,17 +163,18 @@ static bool read_bands(Stream *stream, const Plane *image, int band_rows) {
   return read_to_end(stream);
 }
 
-bool png_read_fast(FILE *file, const Plane *image) {
+FastResult png_read_fast(FILE *file, const Plane *image) {
   i64 stride = row_bytes(image->shape) + 1;
   int band_rows = (int)CLAMP(BAND_BYTES / stride, 1, image->shape.height);
   Stream *stream =
       stride > MAX_ROW_BYTES ? NULL : calloc(1, sizeof *stream + (band_rows + 1) * stride + LANES);
   if (!stream)
-    return false;
+    return FAST_DECLINED;
   stream->file = file;
   isal_inflate_init(&stream->state);
   stream->state.crc_flag = ISAL_ZLIB;
   bool done = open_chunk(stream) && read_bands(stream, image, band_rows);
+  bool wrong_checksum = stream->status == ISAL_INCORRECT_CHECKSUM;
   free(stream);
-  return done;
+  return done ? FAST_READ : wrong_checksum ? FAST_WRONG_CHECKSUM : FAST_DECLINED;
 }

@@ -1,5 +1,5 @@
-// libpng reads the header, and the pixels of whatever the fast path declines, so it alone judges
-// what is wrong with a file.
+// libpng reads the header, and the pixels of whatever the fast path declines, so it is libpng that
+// says what is wrong with a file.
 #include "io/orientation.h"
 #include "io/png_codec.h"
 #include "io/samples.h"
@@ -75,13 +75,15 @@ static void read_rows(Reader *reader, bool indexed) {
   png_read_end(png, reader->info);
 }
 
-static bool try_fast_path(Reading *reading) {
-  off_t resume = ftello(reading->file);
-  if (!fseeko(reading->file, -CHUNK_HEADER_BYTES, SEEK_CUR) &&
-      png_read_fast(reading->file, &reading->image->plane))
-    return true;
-  fseeko(reading->file, resume, SEEK_SET);
-  return false;
+static bool try_fast_path(Reader *reader) {
+  FILE *file = reader->reading->file;
+  off_t resume = ftello(file);
+  fseeko(file, resume - CHUNK_HEADER_BYTES, SEEK_SET);
+  FastResult result = png_read_fast(file, &reader->reading->image->plane);
+  if (result == FAST_WRONG_CHECKSUM)
+    png_error(reader->png, "IDAT: incorrect data check");
+  fseeko(file, resume, SEEK_SET);
+  return result == FAST_READ;
 }
 
 static bool expand_palette(Reader *reader) {
@@ -113,7 +115,7 @@ static bool read_image(Reader *reader) {
     if (!reading_has(reading, (double)width * height * depth / 8 / 1040))
       return fail("the file is truncated: it is too short for %ux%u pixels", width, height);
     bool plain = depth >= 8 && !interlace && !keyed && !reading->options.libpng_only;
-    if (!plain || !try_fast_path(reading))
+    if (!plain || !try_fast_path(reader))
       read_rows(reader, indexed);
   }
   note_metadata(reader);

@@ -237,7 +237,7 @@ static bool read_page(Reading *reading, TIFF *tiff) {
       !reading_begin(reading, page.width, page.height, rgba ? 3 : page.channels, type))
     return false;
   if (!reading->image)
-    return tiff_get_metadata(tiff, reading->metadata);
+    return !reading->metadata || tiff_get_metadata(tiff, reading->metadata);
   if (!TIFFIsCODECConfigured(page.compression))
     return fail("TIFF compression %d is not supported", page.compression);
   return rgba ? read_as_rgb(&page) : read_blocks(&page) && interpret(&page);

@@ -1,0 +1,18 @@
+---@meta
+-- The C functions of runtime/bind/files.c. An errand is a load or a save on another thread.
+
+---@class gpuimg.core
+---@field load fun(path: string, page: integer, palette_indices: boolean, libpng_only?: boolean): gpuimg.Image
+---@field pages fun(path: string): integer
+---@field save fun(img: gpuimg.Image, path: string, ...: integer|string|nil): userdata?, number
+---@field load_ahead fun(path: string): userdata, number An errand and its bytes.
+---@field finish_load fun(errand: userdata, path: string): gpuimg.Image?, string?
+---@field finish_save fun(errand: userdata): true?, string?
+---@field is_done fun(errand: userdata): boolean
+---@field run_batch fun(loop: function) Inside it, `save` returns an errand and its bytes.
+---@field batch_depth fun(): integer
+---@field batch_settings fun(): integer, number, boolean Threads, bytes for errands, whether on a terminal.
+---@field shard fun(): integer, integer
+---@field write_file fun(path: string, text: string)
+---@field glob fun(pattern: string): string[]
+---@field formats fun(): string
