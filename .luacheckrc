@@ -1,0 +1,4 @@
+std = "luajit"
+max_line_length = 120
+files["spec"].std = "+busted"
+files["lua/types"] = { unused_args = false, max_line_length = false }
