@@ -64,7 +64,11 @@ local function checked_options(op, given)
   if given == nil then
     return options
   elseif type(given) ~= "table" or given[1] ~= nil then
-    raise("too many arguments: got %s where only a table of options such as {%s = ...} may follow", describe(given), op.options[1][1])
+    raise(
+      "too many arguments: got %s where only a table of options such as {%s = ...} may follow",
+      describe(given),
+      op.options[1][1]
+    )
   end
   local known = {}
   for _, option in ipairs(op.options) do
@@ -93,7 +97,7 @@ local function refuse_surplus(op, surplus)
     names[i] = argument[1]
   end
   names[#names + 1] = op.options and "options" or nil
-  local hint = "" 
+  local hint = ""
   if type(surplus) ~= "table" then
     hint = "; if it came from a call that returns several values, put that call in parentheses"
   end

@@ -165,7 +165,10 @@ kinds.mask = {
 kinds.numbers = kinds.list("a list of one number per channel", kinds.number, 1, kinds.MAX_CHANNELS)
 kinds.pixel = kinds.either("a number or a list of one number per channel", kinds.number, kinds.numbers)
 kinds.operand = kinds.either("an image, a number or a list of one number per channel", kinds.image, kinds.pixel)
-kinds.border =
-  kinds.either('"replicate", "reflect", "wrap" or a number', kinds.choice { "replicate", "reflect", "wrap" }, kinds.number)
+kinds.border = kinds.either(
+  '"replicate", "reflect", "wrap" or a number',
+  kinds.choice { "replicate", "reflect", "wrap" },
+  kinds.number
+)
 
 return kinds

@@ -18,7 +18,8 @@ types.info = {}
 for _, name in ipairs(types.names) do
   local bits, float = tonumber(name:sub(2)) or 1, name:find("^f") ~= nil
   local lowest = float and -math.huge or name:find("^i") and -2 ^ (bits - 1) or 0
-  types.info[name] = { bits = bits, float = float, lowest = lowest, highest = float and math.huge or lowest + 2 ^ bits - 1 }
+  types.info[name] =
+    { bits = bits, float = float, lowest = lowest, highest = float and math.huge or lowest + 2 ^ bits - 1 }
 end
 
 ---An image's type; nil for a number or a list.

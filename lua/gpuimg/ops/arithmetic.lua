@@ -42,7 +42,10 @@ define {
 for _, op in ipairs {
   { "minimum", "The lesser of the two, in the smallest type that holds both. NaN wins, and -0 is below +0." },
   { "maximum", "The greater of the two, in the smallest type that holds both. NaN wins, and +0 is above -0." },
-  { "absdiff", "The distance between the two, in the smallest type that holds both; for signed integers, its unsigned twin." },
+  {
+    "absdiff",
+    "The distance between the two, in the smallest type that holds both; for signed integers, its unsigned twin.",
+  },
 } do
   define {
     name = op[1],

@@ -63,7 +63,10 @@ for _, op in ipairs { { "band", "AND" }, { "bor", "OR" }, { "bxor", "exclusive O
     arguments = { { "a", kinds.operand }, { "b", kinds.operand } },
     options = MASKED,
     help = ([[Bitwise %s of two images of one type; floats go by their bit pattern. A `bit` image stands for all ones
-    or all zeros of the other's type. A number must fit the type, signed or unsigned; beside floats it is that float.%s]]):format(op[2], MASKED_HELP),
+    or all zeros of the other's type. A number must fit the type, signed or unsigned; beside floats it is that float.%s]]):format(
+      op[2],
+      MASKED_HELP
+    ),
     example = ([[gi.noise(8, 8):%s(0xF0)]]):format(op[1]),
     run = function(a, b, options)
       pixel.first_image(a, b)
@@ -89,7 +92,12 @@ define {
 local count = kinds.integer(0, 2 ^ 53)
 local SHIFT = {
   "n",
-  kinds.either("a whole number that is not negative, a list of those, or an image of integers", count, kinds.list("", count, 1, kinds.MAX_CHANNELS), kinds.integer_image),
+  kinds.either(
+    "a whole number that is not negative, a list of those, or an image of integers",
+    count,
+    kinds.list("", count, 1, kinds.MAX_CHANNELS),
+    kinds.integer_image
+  ),
 }
 
 for _, op in ipairs { { "lshift", "left" }, { "rshift", "right" } } do
@@ -126,7 +134,13 @@ define {
   run = function(img, first, width)
     local bits = types.info[img.type].bits
     if first + width > bits then
-      errors.raise("bits %d to %d were asked for, and %s has bits 0 to %d", first, first + width - 1, img.type, bits - 1)
+      errors.raise(
+        "bits %d to %d were asked for, and %s has bits 0 to %d",
+        first,
+        first + width - 1,
+        img.type,
+        bits - 1
+      )
     end
     local field = img:rshift(first):band(2 ^ width - 1)
     return width == 1 and core.cast(field, "bit") or field

@@ -30,7 +30,12 @@ local function channel_index(channel, count)
   local names = count <= 2 and { r = 0, g = 0, b = 0, a = 1 } or { r = 0, g = 1, b = 2, a = 3 }
   local index = names[channel] or channel --[[@as integer]]
   if index < 0 or index >= count then
-    errors.raise("there is no channel %s: the image has %d, numbered from 0 to %d", errors.describe(channel), count, count - 1)
+    errors.raise(
+      "there is no channel %s: the image has %d, numbered from 0 to %d",
+      errors.describe(channel),
+      count,
+      count - 1
+    )
   end
   return index
 end
@@ -41,7 +46,10 @@ local extract = define {
   name = "extract",
   arguments = {
     IMG,
-    { "channel", kinds.either(channel.expects .. ", or a list of those", channel, kinds.list("", channel, 1, kinds.MAX_CHANNELS)) },
+    {
+      "channel",
+      kinds.either(channel.expects .. ", or a list of those", channel, kinds.list("", channel, 1, kinds.MAX_CHANNELS)),
+    },
   },
   help = [[One channel, or a list of them in any order. Indices count from 0. In a grey image, with or without alpha,
     "r", "g" and "b" all name the grey.]],

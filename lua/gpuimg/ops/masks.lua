@@ -17,11 +17,43 @@ local floor, ceil, huge = math.floor, math.ceil, math.huge
 
 ---@type table<string, gpuimg.Comparison>
 local COMPARISONS = {
-  eq = { formula = "eq", mirror = "eq", range = function(v) return ceil(v), floor(v) end },
-  lt = { formula = "lt", mirror = "gt", range = function(v) return -huge, ceil(v) - 1 end },
-  le = { formula = "le", mirror = "ge", range = function(v) return -huge, floor(v) end },
-  gt = { formula = "lt", swapped = true, mirror = "lt", range = function(v) return floor(v) + 1, huge end },
-  ge = { formula = "le", swapped = true, mirror = "le", range = function(v) return ceil(v), huge end },
+  eq = {
+    formula = "eq",
+    mirror = "eq",
+    range = function(v)
+      return ceil(v), floor(v)
+    end,
+  },
+  lt = {
+    formula = "lt",
+    mirror = "gt",
+    range = function(v)
+      return -huge, ceil(v) - 1
+    end,
+  },
+  le = {
+    formula = "le",
+    mirror = "ge",
+    range = function(v)
+      return -huge, floor(v)
+    end,
+  },
+  gt = {
+    formula = "lt",
+    swapped = true,
+    mirror = "lt",
+    range = function(v)
+      return floor(v) + 1, huge
+    end,
+  },
+  ge = {
+    formula = "le",
+    swapped = true,
+    mirror = "le",
+    range = function(v)
+      return ceil(v), huge
+    end,
+  },
 }
 
 ---Any number, however large or fractional, becomes a range in the image's own type. So the test is

@@ -15,7 +15,15 @@ define {
   run = function(img, x, y, width, height)
     local whole_width, whole_height = core.shape(img)
     if x < 0 or y < 0 or x + width > whole_width or y + height > whole_height then
-      errors.raise("%dx%d at x=%.0f, y=%.0f must lie inside the %dx%d image", width, height, x, y, whole_width, whole_height)
+      errors.raise(
+        "%dx%d at x=%.0f, y=%.0f must lie inside the %dx%d image",
+        width,
+        height,
+        x,
+        y,
+        whole_width,
+        whole_height
+      )
     end
     return core.view(img, x, y, width, height)
   end,
