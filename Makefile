@@ -26,11 +26,13 @@ all: $(BUILD)/gpuimg $(BUILD)/gpuimg.so
 
 $(BUILD)/gpuimg: $(OBJECTS)
 	$(if $(HAS_CUDA),,@echo "No CUDA Toolkit in $(CUDA_HOME): building the CPU back end only.")
-	$(CC) $(CFLAGS) -o $@ $^ $(call link_flags,$(LIBRARIES))
+	@echo "link $@"
+	@$(CC) $(CFLAGS) -o $@ $^ $(call link_flags,$(LIBRARIES))
 
 # The module takes Lua from the program that loads it, and stays loaded under its live threads.
 $(BUILD)/gpuimg.so: $(filter-out $(BUILD)/runtime/host/%,$(OBJECTS))
-	$(CC) $(CFLAGS) -shared -Wl,-z,nodelete -o $@ $^ $(call link_flags,$(filter-out luajit,$(LIBRARIES)))
+	@echo "link $@"
+	@$(CC) $(CFLAGS) -shared -Wl,-z,nodelete -o $@ $^ $(call link_flags,$(filter-out luajit,$(LIBRARIES)))
 
 $(BUILD)/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)

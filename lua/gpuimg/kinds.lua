@@ -137,7 +137,10 @@ end
 ---@return gpuimg.Kind
 function kinds.image_with(expects, test)
   local kind = kinds.such_that(expects, "gpuimg.Image", function(value)
-    return kinds.is_image(value) and (not test or test(select(3, core.shape(value))))
+    if kinds.is_image(value) then
+      local _, _, channels, name = core.shape(value)
+      return not test or test(channels, name)
+    end
   end)
   kind.takes_image = true
   return kind

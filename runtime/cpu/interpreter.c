@@ -164,7 +164,7 @@ static void assign_buffers(Interpreter *self, Band *band, i64 bytes) {
 }
 
 Interpreter *interpreter_new(Band *band, const Program *program, int width) {
-  Interpreter *self = band_scratch(band, (i64)(sizeof *self + program->length * sizeof(Value)));
+  Interpreter *self = band_scratch(band, (i64)sizeof *self + program->length * (i64)sizeof(Value));
   int widest = 1;
   for (int i = 0; i < program->length; i++)
     widest = MAX(widest, pixel_size(&program->code[i]));

@@ -37,7 +37,7 @@ const Backend *cpu_open(void);
 const Backend *cuda_open(bool *absent);
 // The calling thread will use the open GPU.
 bool cuda_attach(void);
-// The CPU, which also compiles the kernels that each task would need on `architectures`: "75,90".
-const Backend *cuda_rehearsal(const char *architectures);
+// The CPU, which also compiles the kernels that each task would need on a list such as "75,90".
+const Backend *cuda_rehearsal(const char *list);
 // NULL if there is none.
 const char *kernel_cache_folder(void);

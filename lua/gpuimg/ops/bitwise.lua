@@ -63,10 +63,8 @@ for _, op in ipairs { { "band", "AND" }, { "bor", "OR" }, { "bxor", "exclusive O
     arguments = { { "a", kinds.operand }, { "b", kinds.operand } },
     options = MASKED,
     help = ([[Bitwise %s of two images of one type; floats go by their bit pattern. A `bit` image stands for all ones
-    or all zeros of the other's type. A number must fit the type, signed or unsigned; beside floats it is that float.%s]]):format(
-      op[2],
-      MASKED_HELP
-    ),
+    or all zeros of the other's type. A number must fit the type, signed or unsigned; beside floats it is that
+    float.%s]]):format(op[2], MASKED_HELP),
     example = ([[gi.noise(8, 8):%s(0xF0)]]):format(op[1]),
     run = function(a, b, options)
       pixel.first_image(a, b)

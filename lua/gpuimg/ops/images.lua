@@ -39,7 +39,8 @@ define {
     },
   },
   options = { TYPE },
-  help = "An image from a list of rows. A pixel is a number, or a list of one per channel. Numbers are cast to the type.",
+  help = [[An image from a list of rows. A pixel is a number, or a list of one per channel. Numbers are cast to the
+    type.]],
   example = [[gi.from_table({{1, 2, 3}, {4, 5, 6}}, {type = "f32"})]],
   run = function(rows, options)
     local first = rows[1][1]
@@ -85,10 +86,8 @@ define {
   run = function(data, width, height, options)
     local stored = options.type == "bit" and "u8" or options.type
     local needed = width * height * options.channels * types.info[stored].bits / 8
-    local source, size = data, nil
-    if type(data) == "string" then
-      size = #data
-    else
+    local source, size = data, type(data) == "string" and #data or nil
+    if not size then
       source, size = memory_of(data)
     end
     if size and (size < needed or size > needed and type(data) == "string") then

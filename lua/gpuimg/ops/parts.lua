@@ -10,7 +10,8 @@ local X, Y = { "x", kinds.offset }, { "y", kinds.offset }
 define {
   name = "crop",
   arguments = { { "img", kinds.image }, X, Y, { "width", kinds.size }, { "height", kinds.size } },
-  help = "The part with its top left corner at (x, y), which must lie inside. To later ops its edge is the image's edge.",
+  help = [[The part with its top left corner at (x, y), which must lie inside. To later ops its edge is the image's
+    edge.]],
   example = [[gi.noise(64, 48):crop(8, 8, 32, 16)]],
   run = function(img, x, y, width, height)
     local whole_width, whole_height = core.shape(img)
