@@ -91,6 +91,15 @@ describe("the format", function()
       loads_as("i16", { { -1, 5 } }, tiff(2, 12, 1, { "\xFF\xF0\x05" }, { [339] = 2 }))
     end)
 
+    it("widens short floats", function()
+      loads_as(
+        "f32",
+        { { -1.5, 2 ^ -24, math.huge } },
+        tiff(3, 16, 1, { pack("<", 2, 0xBE00, 1, 0x7C00) }, { [339] = 3 })
+      )
+      loads_as("f32", { { -1.5, 2 ^ -78 } }, tiff(2, 24, 1, { pack("<", 3, 0xBF8000, 1) }, { [339] = 3 }))
+    end)
+
     it("inverts min-is-white integers, but not alpha or floats", function()
       loads_as("u8", { { 0, 255 } }, tiff(2, 1, 0, { "\x80" }))
       loads_as("u16", { { 0x543, 0xFFF } }, tiff(2, 12, 0, { "\xAB\xC0\0" }))

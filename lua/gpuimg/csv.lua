@@ -40,19 +40,11 @@ local function field(value, record, key)
   local kind = type(value)
   if kind == "number" then
     return number_field(value)
+  elseif kind ~= "string" and kind ~= "boolean" and kind ~= "nil" then
+    local expected = "a number, a string, a boolean or a list of those"
+    errors.raise('"%s" of record %d must be %s, got %s', key, record, expected, errors.describe(value))
   end
-  if kind == "string" then
-    return text_field(value)
-  end
-  if kind == "boolean" or kind == "nil" then
-    return value == nil and "" or tostring(value)
-  end
-  return errors.raise(
-    '"%s" of record %d must be a number, a string, a boolean or a list of those, got %s',
-    key,
-    record,
-    errors.describe(value)
-  )
+  return value == nil and "" or text_field(tostring(value))
 end
 
 ---@param records table[]

@@ -1,13 +1,13 @@
 -- A progress bar on standard error, redrawn in place.
 local core = require "gpuimg.core"
 
-local BAR_WIDTH, REDRAW_SECONDS = 24, 0.1
+local BAR_WIDTH = 24
+local ERASE_BELOW, UP, NO_WRAP, WRAP = "\27[J", "\27[A", "\27[?7l", "\27[?7h"
 
 ---@class gpuimg.Progress
 ---@field total integer
 ---@field shown boolean
 ---@field start number
----@field drawn number When it was last drawn.
 local Progress = {}
 Progress.__index = Progress
 
@@ -15,7 +15,7 @@ Progress.__index = Progress
 ---@param shown boolean
 ---@return gpuimg.Progress
 function Progress.new(total, shown)
-  return setmetatable({ total = total, shown = shown, start = core.clock(), drawn = -math.huge }, Progress)
+  return setmetatable({ total = total, shown = shown, start = core.clock() }, Progress)
 end
 
 ---@param seconds number
@@ -31,12 +31,10 @@ end
 
 ---@param done integer At least 1.
 function Progress:update(done)
-  local now = core.clock()
-  if not self.shown or now - self.drawn < REDRAW_SECONDS then
+  if not self.shown then
     return
   end
-  self.drawn = now
-  local rate, filled = done / (now - self.start), math.floor(BAR_WIDTH * done / self.total)
+  local rate, filled = done / (core.clock() - self.start), math.floor(BAR_WIDTH * done / self.total)
   local line = ("[%s%s] %d/%d  %.1f files/s  %s left"):format(
     ("#"):rep(filled),
     ("-"):rep(BAR_WIDTH - filled),
@@ -46,12 +44,12 @@ function Progress:update(done)
     duration((self.total - done) / rate)
   )
   -- The cursor stays on the line above the bar, so that a script's own output starts on a clean one.
-  io.stderr:write("\27[J\n", line, "\27[A\r")
+  io.stderr:write(ERASE_BELOW .. "\n" .. NO_WRAP .. line .. WRAP .. UP .. "\r")
 end
 
 function Progress:clear()
   if self.shown then
-    io.stderr:write("\27[J")
+    io.stderr:write(ERASE_BELOW)
   end
 end
 

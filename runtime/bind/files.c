@@ -162,6 +162,8 @@ static int run_batch(lua_State *L) {
   batch_depth++;
   int status = lua_pcall(L, 0, 0, 0);
   batch_depth--;
+  if (status && isatty(STDERR_FILENO))
+    fputs("\033[J", stderr); // Erases the progress bar.
   errands_settle(NULL);
   errands_trim();
   return status ? lua_error(L) : 0;

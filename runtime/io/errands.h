@@ -16,7 +16,7 @@ const Plane *errand_image(Errand *load);
 
 // A save is made, filled with samples, and then started. It takes over the options' metadata.
 Errand *errand_save(const char *path, Shape shape, SaveOptions *options, Plane *samples);
-void errand_start(Errand *save);
+void errand_start(Errand *errand);
 
 bool errand_is_done(Errand *errand);
 

@@ -16,7 +16,8 @@ bool storage_type(Storage storage, Type *type) {
   bool is_signed = storage.kind == KIND_SIGNED;
   if (storage.kind == KIND_FLOAT) {
     *type = bits == 64 ? TYPE_f64 : TYPE_f32;
-    return bits == 16 || bits == 32 || bits == 64 || fail("%d-bit floats are not supported", bits);
+    return bits == 16 || bits == 24 || bits == 32 || bits == 64 ||
+           fail("%d-bit floats are not supported", bits);
   }
   *type = bits <= 8    ? (is_signed ? TYPE_i8 : TYPE_u8)
           : bits <= 16 ? (is_signed ? TYPE_i16 : TYPE_u16)
@@ -61,17 +62,20 @@ static u64 stored_bits(const u8 *stored, i64 index, int bits) {
   return value;
 }
 
-static double half_value(u64 bits) {
-  int exponent = (int)(bits >> 10 & 31), fraction = (int)(bits & 1023);
-  double size = exponent == 31 ? (fraction ? NAN : INFINITY)
-                : exponent     ? ldexp(1024 + fraction, exponent - 25)
-                               : ldexp(fraction, -24);
-  return bits >> 15 ? -size : size;
+// Floats of 16 and 24 bits.
+static double short_float_value(u64 bits, int width) {
+  int fraction_bits = width == 16 ? 10 : 16, one = 1 << fraction_bits;
+  int top = (1 << (width - 1 - fraction_bits)) - 1;
+  int exponent = (int)(bits >> fraction_bits) & top, fraction = (int)bits & (one - 1);
+  double size = exponent == top ? (fraction ? NAN : INFINITY)
+                                : ldexp(fraction + (exponent ? one : 0),
+                                        MAX(exponent, 1) - top / 2 - fraction_bits);
+  return bits >> (width - 1) ? -size : size;
 }
 
 static bool stored_value(u64 bits, Storage storage, double *value) {
   if (storage.kind == KIND_FLOAT) {
-    *value = half_value(bits);
+    *value = short_float_value(bits, storage.bits);
     return true;
   }
   bool negative = storage.kind == KIND_SIGNED && bits >> (storage.bits - 1);

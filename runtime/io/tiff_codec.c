@@ -7,15 +7,22 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static _Thread_local char trouble[512]; // The first since the last check.
-static _Thread_local bool ran_out;      // Whether a read has met the file's end since then.
+// What has happened on this thread since the last check.
+static _Thread_local struct {
+  char cause[512];
+  bool damaged, ran_out;
+} seen;
 
 static void on_error(const char *module, const char *format, va_list arguments) {
   (void)module;
-  // A tag with a value out of range is dropped, and the library fails later if it needed that one.
-  if (!*trouble && !strstr(format, "Bad value"))
-    vsnprintf(trouble, sizeof trouble, format, arguments);
+  if (seen.damaged)
+    return;
+  vsnprintf(seen.cause, sizeof seen.cause, format, arguments);
+  // A tag with a value out of range is dropped, and the call fails if it needed that one.
+  seen.damaged = !strstr(format, "Bad value");
 }
+
+static void forget(void) { *seen.cause = seen.damaged = seen.ran_out = false; }
 
 // Most warnings are about tags. These are about pixels that a decoder then makes up, or about a tag
 // that was cut off.
@@ -29,11 +36,11 @@ static void on_warning(const char *module, const char *format, va_list arguments
 }
 
 bool tiff_check(bool succeeded) {
-  bool fine = (succeeded && !*trouble) ||
-              fail("%s%s", ran_out ? "the file is truncated: " : "",
-                   *trouble ? trouble + strspn(trouble, ": ") : "libtiff gives no cause");
-  *trouble = 0;
-  ran_out = false;
+  bool fine =
+      (succeeded && !seen.damaged) ||
+      fail("%s%s", seen.ran_out ? "the file is truncated: " : "",
+           *seen.cause ? seen.cause + strspn(seen.cause, ": ") : "its tags do not fit its data");
+  forget();
   return fine;
 }
 
@@ -42,9 +49,9 @@ static tmsize_t transfer(TiffFile *file, u8 *data, tmsize_t bytes, bool writing)
   while (done < bytes) {
     ssize_t step = writing ? pwrite(file->descriptor, data + done, bytes - done, file->position)
                            : pread(file->descriptor, data + done, bytes - done, file->position);
-    if (step < 0 && !*trouble)
-      snprintf(trouble, sizeof trouble, "%s", strerror(errno));
-    ran_out |= step == 0;
+    if (step < 0)
+      TIFFError(NULL, "%s", strerror(errno));
+    seen.ran_out |= step == 0;
     if (step <= 0)
       break;
     done += step;
@@ -71,7 +78,8 @@ static toff_t on_seek(thandle_t handle, toff_t offset, int whence) {
   toff_t origin = whence == SEEK_SET   ? 0
                   : whence == SEEK_CUR ? (toff_t)file->position
                                        : on_size(file);
-  file->position = (i64)(origin + offset);
+  offset += origin;
+  file->position = (i64)offset;
   return file->position;
 }
 
@@ -99,8 +107,7 @@ static void silence_libtiff(void) {
 bool tiff_open(TiffFile *file, int descriptor, const char *mode) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, silence_libtiff);
-  *trouble = 0;
-  ran_out = false;
+  forget();
   *file = (TiffFile){.descriptor = descriptor};
   file->tiff =
       TIFFClientOpen("", mode, file, on_read, on_write, on_seek, on_close, on_size, NULL, NULL);

@@ -17,8 +17,7 @@ end
 
 -- A command that runs code in a gpuimg process of its own.
 function files.command(code, options)
-  local own = files.shell("readlink /proc/" .. files.read("/proc/self/stat"):match("%d+") .. "/exe"):match("[^\n]+")
-  local program = own:find("/gpuimg$") and own or "build/gpuimg"
+  local program = os.getenv "GPUIMG" or "build/gpuimg"
   return ("%s -e %s %s"):format(files.quote(program), files.quote(code), options or "")
 end
 

@@ -110,9 +110,9 @@ define {
   },
   options = { { "on_error", kinds.callback }, { "shard", kinds.boolean } },
   returns = "any[], string[]",
-  help = [[Calls `process(img, path)` for each file in order, while all cores decode ahead and encode behind. Returns the
-    results that are not nil, and their paths. A file that fails is reported and the rest go on; at the end it raises,
-    unless `on_error(path, message)` is given. Under `--shard` it takes its share, unless `shard` is false.]],
+  help = [[Calls `process(img, path)` for each file in order, while all cores decode ahead and encode behind. Returns
+    the results that are not nil, and their paths. A file that fails is reported and the rest go on; at the end it
+    raises, unless `on_error(path, message)` is given. Under `--shard` it takes its share, unless `shard` is false.]],
   example = [[
 local corners, paths = gi.batch(gi.glob("scans/*.png"), function(img, path)
   img:bnot():save("negatives/" .. path)
