@@ -39,4 +39,24 @@ function fold.all(bits)
   return bits.channels <= pixel.NARROW_CHANNELS and fold_narrow(bits, "band", "bit") or fold.sum(bits):eq(bits.channels)
 end
 
+---The index of the least or the greatest channel, as `u16`.
+---@param img gpuimg.Image
+---@param greatest boolean
+---@return gpuimg.Image
+function fold.best_index(img, greatest)
+  local width, height, channels, name = core.shape(img)
+  name = name == "bit" and "u8" or name
+  img = core.cast(img, name)
+  if channels > pixel.NARROW_CHANNELS then
+    return core.apply(greatest and "channel_argmax" or "channel_argmin", { img }, {}, width, height, 1, "u16")
+  end
+  local best, index = core.pick(img, 0), core.constant(width, height, 1, "u16", 0)
+  for c = 1, channels - 1 do
+    local sample = core.pick(img, c)
+    local better = core.formula(greatest and "ranks_above" or "ranks_below", name, sample, best)
+    best, index = pixel.select(better, name, sample, best), pixel.select(better, "u16", c, index)
+  end
+  return index
+end
+
 return fold

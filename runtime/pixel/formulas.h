@@ -1,6 +1,7 @@
 // Every per-pixel formula, written once for both back ends. Both C and CUDA.
 #pragma once
 #include "pixel/cast.h"
+#include "pixel/rank.h"
 
 #define IS_NEGATIVE(T, a) (BITS_OF(a) >> (8 * sizeof(T) - 1))
 
@@ -34,6 +35,8 @@ SHARED f64 floor_remainder(f64 remainder, f64 divisor) {
   X(lt,           2, NUMBER_TYPES,  bit, a < b) \
   X(le,           2, NUMBER_TYPES,  bit, a <= b) \
   X(within,       3, NUMBER_TYPES,  bit, (b <= a) & (a <= c)) \
+  X(ranks_below,  2, NUMBER_TYPES,  bit, RANK(T, a, false) < RANK(T, b, false)) \
+  X(ranks_above,  2, NUMBER_TYPES,  bit, RANK(T, a, true) < RANK(T, b, true)) \
   X(select,       3, NUMBER_TYPES,  T,   a != 0 ? b : c) \
   X(band,         2, NUMBER_TYPES,  T,   FROM_BITS(T, BITS_OF(a) & BITS_OF(b))) \
   X(bor,          2, NUMBER_TYPES,  T,   FROM_BITS(T, BITS_OF(a) | BITS_OF(b))) \
@@ -41,5 +44,5 @@ SHARED f64 floor_remainder(f64 remainder, f64 divisor) {
   X(all_ones_if,  1, NUMBER_TYPES,  T,   FROM_BITS(T, a != 0 ? ALL_BITS(T) : 0)) \
   X(lshift,       2, INTEGER_TYPES, T,   BITS_OF(b) < 32 ? (u32)BITS_OF(a) << BITS_OF(b) : 0) \
   X(rshift,       2, INTEGER_TYPES, T,   BITS_OF(b) < 32 ? (u32)BITS_OF(a) >> BITS_OF(b) : 0) \
-  X(popcount,     1, INTEGER_TYPES, u8,  count_bits(BITS_OF(a)))
+  X(popcount,     1, NUMBER_TYPES,  u8,  count_bits(BITS_OF(a)) + count_bits((u64)BITS_OF(a) >> 32))
 // clang-format on
