@@ -1,6 +1,6 @@
 // The CUDA driver, opened at run time so that one binary also runs where there is none.
 #pragma once
-#include "base/error.h"
+#include "base/dynamic.h"
 #include <cuda.h>
 
 // cuda.h defines some of these names as macros for their current versions, such as cuMemAlloc_v2.
@@ -27,12 +27,6 @@
   X(cuModuleLoadData)                                                                              \
   X(cuStreamCreate)                                                                                \
   X(cuStreamSynchronize)
-
-// For tables of functions from a library.
-#define FUNCTION_POINTER(name) __typeof__(name) *name;
-#define QUOTED(name) #name
-#define FIND_FUNCTION(library, table, name)                                                        \
-  (((table).name = dlsym(library, QUOTED(name))) || fail("%s", dlerror()))
 
 typedef struct Driver {
   DRIVER_FUNCTIONS(FUNCTION_POINTER)
