@@ -12,7 +12,7 @@ static bool fold(Task *task, const char *kernel) {
       .file = "channel_fold.cu",
       .kernel = kernel,
       .constants = {{"RUN", run}, {"LANES", lanes}},
-      .grid = {{blocks}, {BLOCK}},
+      .grid = {.blocks.x = blocks, .threads.x = BLOCK},
       .arguments = {&task->out},
       .reads = {&in->program},
       .unaligned = in->shape.channels % run != 0,

@@ -15,8 +15,8 @@ static bool census(Task *task) {
                     {"TILE_WIDTH", TILE_WIDTH},
                     {"TILE_HEIGHT", TILE_HEIGHT},
                     {"RUN", RUN}},
-      .grid = {{columns * CEIL_DIV(task->shape.height, TILE_HEIGHT)},
-               {TILE_WIDTH / RUN, TILE_HEIGHT}},
+      .grid = {{columns * CEIL_DIV(task->shape.height, TILE_HEIGHT), 1, 1},
+               {TILE_WIDTH / RUN, TILE_HEIGHT, 1}},
       .arguments = {&task->out, &columns},
       .reads = {&task->inputs[0].program},
   });

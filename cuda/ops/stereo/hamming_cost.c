@@ -13,7 +13,7 @@ static bool hamming_cost(Task *task) {
       .constants = {{"BITS", signature_bits(left->shape)},
                     {"RUN", MIN(count & -count, ACCESS_BYTES)},
                     {"TILE", TILE}},
-      .grid = {{columns * task->shape.height}, {BLOCK}},
+      .grid = {.blocks.x = columns * task->shape.height, .threads.x = BLOCK},
       .arguments = {&task->out, left, right, &lowest, &columns},
   });
 }
