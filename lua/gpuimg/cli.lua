@@ -1,5 +1,6 @@
 -- The command line of the gpuimg program.
 local core = require "gpuimg.core"
+local traceback = require "gpuimg.traceback"
 
 local USAGE = [=[
 Usage: gpuimg [options] [script.lua [args]]
@@ -81,17 +82,8 @@ local function loaded(chunk, syntax_error)
 end
 
 ---@param command gpuimg.Command
-local function perform(command)
-  local flags, script = command.flags, arg[0]
-  if flags["--help"] or flags["-h"] then
-    io.write(USAGE)
-    return
-  elseif flags["--version"] then
-    print("gpuimg " .. core.version)
-    return
-  elseif flags["--info"] then
-    return print_info()
-  end
+local function run_code(command)
+  local script = arg[0]
   for _, code in ipairs(command.code) do
     rawset(_G, "gi", require "gpuimg")
     loaded(loadstring(code, "=(command line)"))()
@@ -102,30 +94,48 @@ local function perform(command)
   elseif script then
     loaded(loadfile(script ~= "-" and script or nil))(unpack(arg))
   end
-  if flags["-i"] or not (script or command.code[1]) then
-    require "gpuimg.repl"()
-  end
-end
-
----The message, and the user's part of the stack where that adds to it.
----@param message any
----@return string
-local function with_traceback(message)
-  local lines = {}
-  for line in debug.traceback("", 2):gmatch("\n\t([^\n]*)") do
-    if not (line:find("^%[gpuimg") or line:find("^%[C%]") or line:find("^%[builtin")) then
-      lines[#lines + 1] = "\n\t" .. line
-    end
-  end
-  local text = tostring(message)
-  local says_it_all = #lines == 0 or #lines == 1 and text:find(lines[1]:match("\t(.-:%d*)"), 1, true)
-  return says_it_all and text or text .. "\nstack traceback:" .. table.concat(lines)
 end
 
 ---@param message any
 local function complain(message)
   io.stdout:flush()
   io.stderr:write("gpuimg: ", tostring(message), "\n")
+end
+
+---@param work function
+---@return boolean done
+local function attempt(work)
+  local done, message = core.interruptible(work, traceback)
+  if not done then
+    complain(message)
+  end
+  return done
+end
+
+---@param command gpuimg.Command
+---@return boolean succeeded
+local function perform(command)
+  local flags = command.flags
+  if flags["--help"] or flags["-h"] then
+    return io.write(USAGE) ~= nil
+  elseif flags["--version"] then
+    return io.write("gpuimg ", core.version, "\n") ~= nil
+  elseif flags["--info"] then
+    return attempt(print_info)
+  end
+  local repl = flags["-i"] or not (arg[0] or command.code[1])
+  local at_terminal = repl and core.is_interactive()
+  if at_terminal then
+    core.catch_interrupts()
+  end
+  local done = attempt(function()
+    run_code(command)
+  end)
+  -- After a failure, a person at the prompt can look at what the script left.
+  if at_terminal or repl and done then
+    return require "gpuimg.repl"(at_terminal)
+  end
+  return done
 end
 
 local exit = os.exit
@@ -154,9 +164,5 @@ return function(words)
   end
   rawset(_G, "arg", arguments)
   rawset(os, "exit", finish)
-  local done, message = xpcall(perform, with_traceback, command)
-  if not done then
-    complain(message)
-  end
-  finish(done, true)
+  finish(perform(command), true)
 end

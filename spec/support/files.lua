@@ -15,10 +15,14 @@ function files.shell(command)
   return output, tonumber(status)
 end
 
+-- The program, as a shell word that holds in any folder.
+function files.program()
+  return files.quote(require("pl.path").abspath(os.getenv "GPUIMG" or "build/gpuimg"))
+end
+
 -- A command that runs code in a gpuimg process of its own.
 function files.command(code, options)
-  local program = os.getenv "GPUIMG" or "build/gpuimg"
-  return ("%s -e %s %s"):format(files.quote(program), files.quote(code), options or "")
+  return ("%s -e %s %s"):format(files.program(), files.quote(code), options or "")
 end
 
 function files.run(code, options, prefix)
