@@ -45,6 +45,7 @@
 ---@field clock fun(): number
 ---@field set fun(setting: string, text: string)
 ---@field configure fun()
+---@field forest_size fun(mask: gpuimg.Image): integer, integer Of the image that `count_objects` makes.
 local core = {}
 
 ---out(x, y) = img(x + left, y + top)

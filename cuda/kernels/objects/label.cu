@@ -1,0 +1,158 @@
+// The labelling engine. Tiles of TILE_COLUMNS x TILE_ROWS words grow their trees in shared memory.
+// After that only the tiles' roots take part, which `roots` marks word by word.
+#include "pixel/objects/forest.h"
+
+constexpr int TILE_WORDS = TILE_COLUMNS * TILE_ROWS;
+constexpr int TILE_RUNS = TILE_WORDS << (LINKED ? LINKS_SLOT_BITS : MASK_SLOT_BITS);
+
+// Tells the compiler what the constants say.
+SHARED void specialise(Forest &forest) {
+  forest.linked = LINKED, forest.left = forest.top = 0;
+  forest.seeds = WEIGHED ? (Seeds)MAX(forest.seeds, SEEDS_ALL) : SEEDS_NONE;
+}
+
+// A block for each tile, and a thread for each word.
+KERNEL __launch_bounds__(TILE_WORDS) grow_tiles(Forest forest, Census census) {
+  __shared__ u32 parents[TILE_RUNS], weights[WEIGHED ? TILE_RUNS : 1];
+  specialise(forest);
+  u32 across = CEIL_DIV(forest.columns, TILE_COLUMNS);
+  Forest tile = forest;
+  tile.left = blockIdx.x % across * TILE_COLUMNS, tile.top = blockIdx.x / across * TILE_ROWS;
+  tile.columns = TILE_COLUMNS, tile.words = TILE_WORDS;
+  tile.parents = parents, tile.weights = weights;
+  int x = tile.left + threadIdx.x % TILE_COLUMNS, y = tile.top + threadIdx.x / TILE_COLUMNS;
+  bool inside = x < forest.columns && y < forest.pixels.shape.height;
+  Word word = inside ? word_at(&tile, x, y) : Word{};
+
+  if (inside)
+    plant(&tile, x, y);
+  __syncthreads();
+  if (inside)
+    join_earlier(&tile, x, y, tile.top);
+  __syncthreads();
+  u32 roots = settle(&tile, word.first_run, slots_of(word));
+  __syncthreads();
+  if (!inside)
+    return;
+
+  u32 number = word_number(&forest, x, y);
+  census.roots[number] = roots;
+  for (int slot = 0; slot < count_bits(word.starts); slot++) {
+    u32 root = root_of(&tile, word.first_run + slot), at = root >> slot_bits(&tile);
+    u32 root_word =
+        word_number(&forest, tile.left + at % TILE_COLUMNS, tile.top + at / TILE_COLUMNS);
+    u32 run = (number << slot_bits(&forest)) + slot;
+    PARENT(&forest, run) = (root_word << slot_bits(&forest)) + slot_of(&tile, root);
+    if (WEIGHED && roots >> slot & 1)
+      WEIGHT(&forest, run) = WEIGHT(&tile, root);
+  }
+}
+
+// A block for each tile: a thread for each pixel of its top edge, then one for each of its left.
+KERNEL join_tiles(Forest forest, Census) {
+  specialise(forest);
+  u32 across = CEIL_DIV(forest.columns, TILE_COLUMNS);
+  int left = blockIdx.x % across * TILE_COLUMNS, top = blockIdx.x / across * TILE_ROWS;
+  int down = (int)threadIdx.x - TILE_COLUMNS * WORD_PIXELS, pixel = threadIdx.x % WORD_PIXELS;
+  int x = down < 0 ? left + threadIdx.x / WORD_PIXELS : left, y = top + MAX(down, 0);
+  if (x >= forest.columns || y >= forest.pixels.shape.height)
+    return;
+  if (down < 0 && y > 0)
+    join_above(&forest, x, y, 1U << pixel);
+  if (down >= 0 && x > 0)
+    join_left(&forest, x, y);
+  if ((down >= 0 || pixel == 0 && x > left) && x > 0 && y > 0)
+    join_corner(&forest, x, y);
+}
+
+KERNEL settle_words(Forest forest, Census census) {
+  specialise(forest);
+  u32 number = thread_x();
+  if (number < forest.words)
+    settle(&forest, number << slot_bits(&forest), census.roots[number]);
+}
+
+KERNEL select_heavy(Forest forest, Census, Plane out) {
+  specialise(forest);
+  int x = thread_x(), y = thread_y();
+  if (x < forest.columns && y < out.shape.height)
+    ROW(u32, out, y)[x] = heavy_pixels(&forest, x, y);
+}
+
+SHARED u32 sum_up_to_lane(u32 value) {
+  for (int step = 1; step < 32; step *= 2) {
+    u32 earlier = __shfl_up_sync(~0U, value, step);
+    value += threadIdx.x % 32 >= step ? earlier : 0;
+  }
+  return value;
+}
+
+// The sum of the values of the earlier threads, in a block of 32 warps.
+SHARED u32 sum_before_thread(u32 value) {
+  __shared__ u32 warps[32];
+  u32 in_warp = sum_up_to_lane(value);
+  if (threadIdx.x % 32 == 31)
+    warps[threadIdx.x / 32] = in_warp;
+  __syncthreads();
+  u32 of_warp = warps[threadIdx.x % 32];
+  return __shfl_sync(~0U, sum_up_to_lane(of_warp) - of_warp, threadIdx.x / 32) + in_warp - value;
+}
+
+// A block for each group. Leaves the group's own count in before_group.
+KERNEL __launch_bounds__(GROUP_WORDS) count_roots(Forest forest, Census census) {
+  specialise(forest);
+  u32 number = thread_x();
+  bool inside = number < forest.words;
+  u32 roots = inside ? settle(&forest, number << slot_bits(&forest), census.roots[number]) : 0;
+  u32 before = sum_before_thread(count_bits(roots));
+  if (inside)
+    census.roots[number] = roots, census.before_word[number] = before;
+  if (threadIdx.x == GROUP_WORDS - 1)
+    census.before_group[blockIdx.x] = before + count_bits(roots);
+}
+
+// One block.
+KERNEL __launch_bounds__(GROUP_WORDS) sum_groups(Forest forest, Census census) {
+  u32 groups = CEIL_DIV(forest.words, GROUP_WORDS), share = CEIL_DIV(groups, GROUP_WORDS);
+  u32 first = threadIdx.x * share, end = MIN(first + share, groups), sum = 0;
+  for (u32 group = first; group < end; group++)
+    sum += census.before_group[group];
+  sum = sum_before_thread(sum);
+  for (u32 group = first; group < end; group++) {
+    u32 count = census.before_group[group];
+    census.before_group[group] = sum;
+    sum += count;
+  }
+  if (threadIdx.x == GROUP_WORDS - 1)
+    *census.total = sum;
+}
+
+// A block looks up the runs of PAINT_WORDS words, a word to a thread, and then writes their pixels,
+// four to a thread.
+KERNEL __launch_bounds__(PAINT_WORDS) paint_labels(Forest forest, Census census, Plane out) {
+  constexpr int QUADS = WORD_PIXELS / 4;
+  __shared__ u32 labels[PAINT_WORDS][(1 << MASK_SLOT_BITS) + 1];
+  __shared__ uint4 words[PAINT_WORDS];
+  specialise(forest);
+  u32 number = MIN((u32)thread_x(), forest.words - 1);
+  u32 x = number % forest.columns, y = number / forest.columns;
+  Word word = word_at(&forest, x, y);
+  words[threadIdx.x] = make_uint4(word.links.on, word.starts, x * WORD_PIXELS, y);
+  for (int slot = 0; slot < count_bits(word.starts); slot++)
+    labels[threadIdx.x][slot + 1] = label_of(&forest, census, word.first_run + slot);
+  __syncwarp();
+
+  int lane = threadIdx.x % 32, first = lane % QUADS * 4;
+#pragma unroll
+  for (int step = 0; step < QUADS; step++) {
+    int owner = threadIdx.x - lane + step * 32 / QUADS + lane / QUADS;
+    auto [on, starts, left, row] = words[owner];
+    Run<TYPE_u32, 4> quad = {};
+#pragma unroll
+    for (int i = 0; i < 4; i++)
+      if (on >> first >> i & 1)
+        quad.set(i, labels[owner][count_bits(starts << (31 - first - i))]);
+    if (left + first < out.shape.width)
+      store(out, left + first, row, quad);
+  }
+}

@@ -1,0 +1,15 @@
+// A mask as words of 32 pixels, the leftmost in the lowest bit. Both C and CUDA.
+#pragma once
+#include "pixel/plane.h"
+
+enum { WORD_PIXELS = 32 };
+
+SHARED int words_per_row(Shape shape) { return CEIL_DIV(shape.width, WORD_PIXELS); }
+
+// The bits of word x that lie inside a row.
+SHARED u32 inside_row(int width, int x) { return ~0U >> MAX(WORD_PIXELS * (x + 1) - width, 0); }
+
+// Word x of row y, both inside the mask.
+SHARED u32 mask_word(Plane mask, int x, int y) {
+  return ROW(u32, mask, y)[x] & inside_row(mask.shape.width, x);
+}
