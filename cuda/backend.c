@@ -1,26 +1,14 @@
 // The CUDA back end: images live on the GPU, and a task is queued when `run` returns.
 #include "base/settings.h"
 #include "cuda/compiler.h"
-#include "cuda/launch.h"
+#include "cuda/driver.h"
+#include "cuda/memory.h"
 #include "graph/device.h"
 #include <unistd.h>
 
 enum { OLDEST_ARCHITECTURE = 75, OLDEST_DRIVER = 12010 };
 
 static CUcontext context;
-
-static void *gpu_allocate(i64 bytes) {
-  CUdeviceptr memory;
-  // Kernels read the padding between rows. Clearing it once lets tools tell that from a mistake.
-  return CU(cuMemAlloc, &memory, bytes) && gpu_fill(as_pointer(memory), 0, bytes)
-             ? as_pointer(memory)
-             : NULL;
-}
-
-static void gpu_release(void *memory) {
-  driver.cuStreamSynchronize(gpu.stream); // An error here comes up again at the next call.
-  driver.cuMemFree((CUdeviceptr)memory);
-}
 
 static bool gpu_sync(void) { return CU(cuStreamSynchronize, gpu.stream); }
 
@@ -113,6 +101,6 @@ const Backend *cuda_open(bool *absent) {
       !compiler_open(version / 1000) || !CU(cuDevicePrimaryCtxRetain, &context, device) ||
       !CU(cuCtxSetCurrent, context) || !CU(cuStreamCreate, &gpu.stream, CU_STREAM_NON_BLOCKING))
     return NULL;
-  backend.memory = (i64)memory;
+  backend.memory = gpu_memory = (i64)memory;
   return &backend;
 }

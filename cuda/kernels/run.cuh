@@ -95,6 +95,11 @@ SHARED Run<TYPE, N> read_aligned(const u8 *row, i64 pitch, int first) {
   return run;
 }
 
+// Written as `?:`, the compiler would index the array, and so move it from registers to memory.
+SHARED u32 pick_word(u32 first, u32 second, bool take_second) {
+  return __byte_perm(first, second, take_second ? 0x7654 : 0x3210);
+}
+
 // From any sample, even one outside the row: reads the aligned pieces around the run, and shifts.
 template <Type TYPE, int N>
 SHARED Run<TYPE, N> read_unaligned(const u8 *row, i64 pitch, int first) {
@@ -112,7 +117,7 @@ SHARED Run<TYPE, N> read_unaligned(const u8 *row, i64 pitch, int first) {
   for (int step = STEP / 2; step * 32 >= MAX(Result::BITS, 32); step /= 2)
 #pragma unroll
     for (int i = 0; i < Result::WORDS + step; i++)
-      words[i] = (u32)position & step * 32 ? words[i + step] : words[i];
+      words[i] = pick_word(words[i], words[i + step], (u32)position & step * 32);
   Result run;
 #pragma unroll
   for (int i = 0; i < Result::WORDS; i++)
@@ -130,6 +135,33 @@ SHARED void store(const Plane &plane, int first, int y, Run<TYPE, N> run) {
   for (int i = 0; i < BITS / 8 / PIECE; i++)
     if (i == 0 || offset + i * PIECE < plane.pitch)
       write_piece<PIECE>(run.words, i, ROW(u8, plane, y) + offset + i * PIECE);
+}
+
+// The same for a whole warp whose lanes hold consecutive runs, also ones past the row. A run of
+// several pieces passes through `staging`, room for the warp's 32 runs: scattered stores would
+// cost 1.6 times as much.
+template <Type TYPE, int N>
+SHARED void store_by_warp(const Plane &plane, int first, int y, Run<TYPE, N> run, u32 *staging) {
+  constexpr int BITS = N * type_bits(TYPE), WORDS = piece_bytes(BITS) / 4,
+                PIECES = BITS / 32 / WORDS;
+  struct alignas(4 * WORDS) Piece {
+    u32 words[WORDS];
+  } piece;
+  int lane = threadIdx.x % 32;
+#pragma unroll
+  for (int i = 0; i < PIECES * WORDS; i++) {
+    piece.words[i % WORDS] = run.words[i];
+    if (i % WORDS == WORDS - 1)
+      ((Piece *)staging)[lane * PIECES + i / WORDS] = piece;
+  }
+  __syncwarp();
+  u64 offset = (u64)(u32)(first - lane * N) * type_bits(TYPE) / 8 + lane * sizeof piece;
+#pragma unroll
+  for (int i = 0; i < PIECES; i++, offset += 32 * sizeof piece) {
+    piece = ((Piece *)staging)[i * 32 + lane];
+    if (offset < plane.pitch)
+      write_piece<sizeof piece>(piece.words, 0, ROW(u8, plane, y) + offset);
+  }
 }
 
 template <Type TYPE>

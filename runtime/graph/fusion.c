@@ -87,8 +87,12 @@ static Entry *epilogue_for(const Graph *graph, const Entry *entry) {
       operation->keep || node->computed_before)
     return NULL;
   Entry *step = &graph->entries[entry->place / SLOTS];
-  bool by_pixel = !is_wide(node) && (node->shape.channels == 1 || operation->whole_pixels);
-  bool channels_fit = by_pixel ? !is_wide(step->node) : !step->mixes;
+  // More channels than the operation has would scatter its stores.
+  int channels = node->shape.channels;
+  bool channels_fit =
+      operation->whole_pixels && !is_wide(node)
+          ? !is_wide(step->node)
+          : step->node->shape.channels == channels && (channels == 1 || !step->mixes);
   return step->head < 0 && step->size <= operation->epilogue_limit && channels_fit ? step : NULL;
 }
 

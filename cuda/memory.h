@@ -1,0 +1,9 @@
+// Memory from the driver, for the pool.
+#pragma once
+#include "pixel/sample.h"
+
+void *gpu_allocate(i64 bytes);
+void gpu_release(void *memory);
+
+// What gpu_allocate may plan with: all of the GPU's.
+extern i64 gpu_memory;
