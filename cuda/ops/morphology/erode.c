@@ -1,0 +1,134 @@
+// Tile sizes for the kernels in cuda/kernels/morphology.
+#include "cuda/launch.h"
+#include "ops/morphology/window.h"
+
+enum { MAX_GROUP = 16, MAX_GRID_ROWS = 65535 };
+
+// As CELL in cell.cuh.
+static int cell_samples(Type type) { return type == TYPE_bit ? 32 : MIN(8, 128 / type_bits(type)); }
+
+// The largest group that a slide over this reach allows.
+static int group_for(int reach) {
+  int group = MAX_GROUP;
+  while (group > reach + 2)
+    group /= 2;
+  return group;
+}
+
+static Grid cover_tiles(Shape shape, int tile_samples, int tile_rows, int threads) {
+  int rows = CEIL_DIV(shape.height, tile_rows), layers = CEIL_DIV(rows, MAX_GRID_ROWS);
+  return (Grid){{CEIL_DIV(row_samples(shape), tile_samples), CEIL_DIV(rows, layers), layers},
+                {threads, 1, 1}};
+}
+
+// A kernel that can fold in a second input is given the first again when there is none.
+static const Program *earlier_result(const Task *task) {
+  return &task->inputs[task->input_count - 1].program;
+}
+
+static bool erode_rect(Task *task) {
+  enum { THREADS = 128, ROWS = 16, SPAN = 16 };
+  Window window;
+  window_of(task, &window);
+  Shape shape = task->shape;
+  int cell = cell_samples(shape.type), unit = SPAN * MIN(shape.channels, NARROW_CHANNELS);
+  int room = THREADS * cell - (cell - 1) - window.reach_x * shape.channels;
+  // Rows of a tile that start on a sector are cheaper to write.
+  int aligned = unit % 32 && room >= 8 * unit ? 2 * unit : unit,
+      tile_samples = room / aligned * aligned;
+  return launch(&(Launch){
+      .file = "morphology/rect.cu",
+      .kernel = "erode_rect",
+      .constants = {{"THREADS", THREADS},
+                    {"ROWS", ROWS},
+                    {"BLOCKS", 4},
+                    {"GROUP_X", group_for(window.reach_x)},
+                    {"GROUP_Y", group_for(window.reach_y)}},
+      .grid = cover_tiles(shape, tile_samples, ROWS, THREADS),
+      .arguments = {&task->inputs[0].shape, window.stages, &tile_samples},
+      .reads = {&task->inputs[0].program},
+      .writes = task,
+  });
+}
+
+static bool erode_line(Task *task) {
+  Window window;
+  window_of(task, &window);
+  Shape shape = task->shape;
+  int cell = cell_samples(shape.type), write = MAX(cell, task->out.shape.type == TYPE_bit ? 8 : 1);
+  bool vertical = window.reach_y > 0;
+  int step = vertical ? window.step_y : window.step_x * shape.channels;
+  bool aligned = (vertical || step % write == 0) && (i64)window.left * shape.channels % cell == 0;
+  int count = aligned ? group_for(window.reach_x + window.reach_y) : 1;
+  count = count < 4 ? 1 : count < MAX_GROUP || write > cell ? 4 : MAX_GROUP;
+  i64 length = vertical ? shape.height : row_samples(shape);
+  i64 starts = count == 1 ? length : CEIL_DIV(length, (i64)step * count) * step;
+  return launch(&(Launch){
+      .file = "morphology/line.cu",
+      .kernel = "erode_line",
+      .constants = {{"VERTICAL", vertical}, {"COUNT", count}},
+      .grid = vertical ? cover(CEIL_DIV(row_samples(shape), write), starts)
+                       : cover(CEIL_DIV(starts, write), shape.height),
+      .arguments = {&task->inputs[0].shape, window.stages, &step},
+      .reads = {&task->inputs[0].program},
+      .writes = task,
+      .unaligned = !aligned,
+  });
+}
+
+static bool erode_chords(Task *task) {
+  enum { THREADS = 256, COLUMNS = 128, MIN_ROWS = 8, MAX_REACH = 32 };
+  Window window;
+  window_of(task, &window);
+  if (!window.stages[0].taps)
+    window.moves[window.stages[0].end++] = (Move){.kind = TAP};
+  Shape shape = task->shape;
+  int key_size = MAX(type_size(shape.type), 4), layers = type_size(shape.type) < 4 ? 2 : 1;
+  int pitch = COLUMNS + MIN(MAX_REACH * shape.channels, 512 / key_size) + cell_samples(shape.type);
+  int rows = 64;
+  while (rows > MIN_ROWS && (rows + MAX_REACH) * pitch * key_size > gpu.shared_limit / 2)
+    rows /= 2;
+  return launch(&(Launch){
+      .file = "morphology/chords.cu",
+      .kernel = "erode_chords",
+      .constants = {{"THREADS", THREADS},
+                    {"ROWS", rows},
+                    {"COLUMNS", COLUMNS},
+                    {"PITCH", pitch},
+                    {"FOLD", task->input_count > 1}},
+      .grid = cover_tiles(shape, COLUMNS, rows * layers, THREADS),
+      .shared = (rows + window.reach_y) * pitch * key_size,
+      .arguments = {&task->inputs[0].shape, &window},
+      .reads = {&task->inputs[0].program, earlier_result(task)},
+      .writes = task,
+  });
+}
+
+static bool erode_bits(Task *task) {
+  enum { EACH = 16 };
+  Window window;
+  window_of(task, &window);
+  const Program *source = &task->inputs[0].program;
+  int rows = window.reach_y <= 48 ? 128 : 256, threads = 32 * rows / EACH;
+  int tile_words = 32 - CEIL_DIV(window.reach_x * task->shape.channels, 32),
+      tile_rows = rows - window.reach_y;
+  return launch(&(Launch){
+      .file = "morphology/bits.cu",
+      .kernel = "erode_bits",
+      .constants = {{"THREADS", threads},
+                    {"ROWS", rows},
+                    {"PLAIN_INPUT", source->length == 1},
+                    {"FOLD", task->input_count > 1}},
+      .grid = cover_tiles(task->shape, 32 * tile_words, tile_rows, threads),
+      .shared = (rows + window.reach_y) * 32 * (int)sizeof(u32),
+      .arguments = {&task->inputs[0].shape, &window, &tile_words, &tile_rows},
+      .reads = {source, earlier_result(task)},
+      .writes = task,
+      .unaligned = true,
+  });
+}
+
+CUDA_SCHEDULE(erode_rect, erode_rect);
+CUDA_SCHEDULE(erode_line, erode_line);
+CUDA_SCHEDULE(erode_chords, erode_chords);
+CUDA_SCHEDULE(erode_bits, erode_bits);
