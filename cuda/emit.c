@@ -3,6 +3,7 @@
 // Where x counts samples, every value has one channel.
 #include "cuda/emit.h"
 
+#include "cuda/kernel_name.h"
 #include "pixel/type.h"
 #include <stdio.h>
 
@@ -180,6 +181,8 @@ char *emit_source(const Launch *launch) {
   size_t size;
   FILE *out = open_memstream(&text, &size);
   if (out) {
+    if (is_fused(launch))
+      fprintf(out, "#define %s(...) %s(__VA_ARGS__)\n", launch->kernel, fused_name(launch).text);
     fputs("#include \"program.cuh\"\n", out);
     for (int i = 0; i < MAX_CONSTANTS && launch->constants[i].name; i++)
       fprintf(out, "constexpr int %s = %d;\n", launch->constants[i].name,

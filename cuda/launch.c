@@ -51,7 +51,8 @@ static bool gather(Parameters *parameters, const Launch *launch) {
 bool launch(const Launch *launch) {
   static Parameters parameters;
   CUmodule module;
-  if (!gather(&parameters, launch) || !module_for(launch, &module))
+  const char *kernel;
+  if (!gather(&parameters, launch) || !module_for(launch, &module, &kernel))
     return false;
   if (launch->shared > gpu.shared_limit)
     return fail("%s needs %d bytes of shared memory, and the GPU has %d", launch->kernel,
@@ -60,7 +61,7 @@ bool launch(const Launch *launch) {
     return true;
 
   CUfunction function;
-  if (!CU(cuModuleGetFunction, &function, module, launch->kernel))
+  if (!CU(cuModuleGetFunction, &function, module, kernel))
     return false;
   if (launch->shared > DEFAULT_SHARED_LIMIT / 2 &&
       !CU(cuFuncSetAttribute, function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,

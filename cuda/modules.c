@@ -1,8 +1,10 @@
 #include "cuda/modules.h"
 
+#include "base/profile.h"
 #include "cuda/cache.h"
 #include "cuda/compiler.h"
 #include "cuda/emit.h"
+#include "cuda/kernel_name.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,6 +13,7 @@ enum { BUCKETS = 4096 };
 typedef struct Loaded {
   u64 key;
   CUmodule module;
+  KernelName name;
   struct Loaded *next;
 } Loaded;
 
@@ -32,6 +35,7 @@ static u64 hash_program(u64 key, const Launch *launch, const Program *program) {
 // Covers all that emit_source looks at.
 static u64 structure_of(const Launch *launch) {
   u64 key = hash_int(hash_text(gpu.architecture, launch->file), launch->whole_pixels);
+  key = is_fused(launch) ? hash_text(key, launch->kernel) : key;
   for (int i = 0; i < MAX_CONSTANTS && launch->constants[i].name; i++)
     key = hash_int(hash_text(key, launch->constants[i].name), launch->constants[i].value);
   for (int i = 0; i < MAX_READS && launch->reads[i]; i++)
@@ -48,17 +52,18 @@ static bool load(const Launch *launch, CUmodule *module) {
   return done;
 }
 
-bool module_for(const Launch *launch, CUmodule *module) {
+bool module_for(const Launch *launch, CUmodule *module, const char **kernel) {
   u64 key = structure_of(launch);
   Loaded **link = &loaded[key % BUCKETS];
   while (*link && (*link)->key != key)
     link = &(*link)->next;
   if (!*link) {
-    Loaded entry = {.key = key};
-    if (!load(launch, &entry.module) || !(*link = allocate(sizeof entry)))
+    Loaded entry = {.key = key, .name = fused_name(launch)};
+    if (!TIMED(COST_COMPILES, load(launch, &entry.module)) || !(*link = allocate(sizeof entry)))
       return false;
     **link = entry;
   }
   *module = (*link)->module;
+  *kernel = is_fused(launch) ? (*link)->name.text : launch->kernel;
   return true;
 }

@@ -3,4 +3,5 @@
 #include "cuda/launch.h"
 
 // Finds the launch's module by structure alone, and prints and compiles it only the first time.
-bool module_for(const Launch *launch, CUmodule *module);
+// `kernel` is the name that the kernel has there.
+bool module_for(const Launch *launch, CUmodule *module, const char **kernel);

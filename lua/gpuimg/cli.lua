@@ -14,6 +14,7 @@ With no script, gpuimg starts the REPL. The script "-" is standard input.
   --threads N            CPU threads (default: one for each core)
   --memory-limit SIZE    the most memory for images, such as 512M or 2G
   --shard I/N|auto       give gi.batch share I (from 0) of N; auto asks MPI or Slurm
+  --profile              print the time and memory that each line takes
   --info                 show the device, memory, formats and kernel cache
   --version
   --help
@@ -23,7 +24,8 @@ GPUIMG_CACHE names the kernel cache's folder, and GPUIMG_FUSE=0 turns fusion off
 ]=]
 
 local SETTINGS = { ["--device"] = true, ["--threads"] = true, ["--memory-limit"] = true, ["--shard"] = true }
-local FLAGS = { ["-i"] = true, ["--info"] = true, ["--version"] = true, ["--help"] = true, ["-h"] = true }
+local FLAGS =
+  { ["-i"] = true, ["--profile"] = true, ["--info"] = true, ["--version"] = true, ["--help"] = true, ["-h"] = true }
 
 ---@class gpuimg.Command
 ---@field flags table<string, boolean>
@@ -112,6 +114,9 @@ local function attempt(work)
   return done
 end
 
+---@type number?
+local profile_start
+
 ---@param command gpuimg.Command
 ---@return boolean succeeded
 local function perform(command)
@@ -125,7 +130,11 @@ local function perform(command)
   end
   local repl = flags["-i"] or not (arg[0] or command.code[1])
   local at_terminal = repl and core.is_interactive()
-  if at_terminal then
+  if flags["--profile"] then
+    profile_start = core.clock()
+    core.start_profile()
+  end
+  if at_terminal or profile_start then
     core.catch_interrupts()
   end
   local done = attempt(function()
@@ -147,6 +156,10 @@ local function finish(status, close)
   local done, message = pcall(core.sync)
   if not done then
     complain(message)
+  end
+  if profile_start then
+    io.stdout:flush()
+    io.stderr:write(require "gpuimg.profile"(core.clock() - profile_start))
   end
   exit(done and (status == nil or status), close)
 end

@@ -1,11 +1,13 @@
 ---@meta
--- The C functions of runtime/bind/terminal.c, and those of runtime/host, which the Lua module lacks.
+-- The C functions of runtime/bind/terminal.c and profile.c, and those of runtime/host, which the Lua module lacks.
 
 ---@class gpuimg.core
 ---@field is_interactive fun(): boolean Whether standard input is a terminal.
 ---@field terminal_size fun(): integer, integer, integer, integer Columns, rows, then pixels; 0 where unknown.
 ---@field half_blocks fun(picture: gpuimg.Image, true_colour: boolean): string
 ---@field png_text fun(picture: gpuimg.Image): string In base 64.
+---@field start_profile fun()
+---@field accounts fun(): table<string, gpuimg.Account> By "source:line".
 ---@field catch_interrupts fun()
 ---@field interruptible fun(work: function, handler: function): boolean, any
 ---@field open_editor fun(history_path: string)

@@ -41,6 +41,9 @@ Type check_type(lua_State *L, int index);
 // From four arguments: width, height, channels, type.
 Shape check_shape(lua_State *L, int index);
 
+// For --profile: that of the innermost line that is the user's, or NULL.
+Account *account_of_caller(lua_State *L);
+
 // Pushes gpuimg.core.
 int open_core(lua_State *L);
 // Lets `require` find gpuimg and its embedded modules.

@@ -37,6 +37,8 @@ static int call_binding(lua_State *L) {
   if (collecting)
     return luaL_error(L, "gpuimg cannot be called from a finaliser");
   caller = L;
+  if (profiling)
+    current_account = account_of_caller(L);
   const luaL_Reg *binding = lua_touserdata(L, lua_upvalueindex(1));
   return binding->func(L);
 }

@@ -1,6 +1,7 @@
 #include "graph/device.h"
 
 #include "base/error.h"
+#include "base/profile.h"
 #include "base/settings.h"
 #include "base/threads.h"
 #include <stdio.h>
@@ -46,6 +47,8 @@ static void *open_backend(void *unused) {
   backend = choose();
   if (!backend)
     snprintf(failure, sizeof failure, "%s", error_message());
+  else if (profiling)
+    backend = timed_device(backend);
   return unused;
 }
 

@@ -32,6 +32,8 @@ const Backend *device(void);
 bool device_sync(void);
 
 const Backend *cpu_open(void);
+// The same back end, charging its time to the profile.
+const Backend *timed_device(const Backend *backend);
 
 // On failure, `absent` tells a machine without a GPU from one whose GPU cannot be used.
 const Backend *cuda_open(bool *absent);

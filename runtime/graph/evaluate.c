@@ -53,6 +53,7 @@ static bool run_plan(Plan *plan) {
   for (int i = 0; i < plan->step_count; i++) {
     const Step *step = &plan->steps[i];
     Entry *result = &entries[step->result];
+    current_account = (step->node ? step->node : result->node)->account;
     result->block = pool_take(shape_bytes(result->node->shape));
     if (!result->block || !run_step(&plan->graph, step))
       return false;
@@ -78,7 +79,9 @@ bool node_evaluate(Node *node) {
   if (node->kind == NODE_STORED)
     return true;
   Plan plan;
+  Account *caller = current_account;
   bool done = plan_make(&plan, node) && run_plan(&plan);
+  current_account = caller;
   plan_free(&plan);
   return done;
 }

@@ -6,16 +6,10 @@
 #include <stdlib.h>
 
 static void print_program(FILE *out, const Program *program) {
-  static const char *const names[] = {
-      [OP_LOAD] = "load", [OP_X] = "x",          [OP_Y] = "y",
-      [OP_CAST] = "cast", [OP_PICK] = "extract", [OP_JOIN] = "merge"};
   const char *separator = "";
   for (int i = 0; i < program->length; i++) {
-    Instruction instruction = program->code[i];
-    const char *name = instruction.opcode == OP_FORMULA ? formulas[instruction.index].name
-                       : program->length == 1 && instruction.opcode == OP_CONSTANT
-                           ? "fill"
-                           : names[instruction.opcode];
+    bool fills = program->length == 1 && program->code[i].opcode == OP_CONSTANT;
+    const char *name = fills ? "fill" : instruction_name(&program->code[i]);
     if (name) {
       fprintf(out, "%s%s", separator, name);
       separator = " ";

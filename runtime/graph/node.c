@@ -98,6 +98,7 @@ static Node *create(Node fields, int input_count, Node *const *inputs) {
   }
   *node = fields;
   node->references = 1;
+  node->account = current_account;
   for (; node->input_count < input_count; node->input_count++)
     node->inputs[node->input_count] = node_retain(inputs[node->input_count]);
   if (bound_backlog(node))

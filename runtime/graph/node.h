@@ -3,6 +3,7 @@
 // Constructors return a new reference, or NULL with the error set; they leave the caller's
 // references alone. They trust that Lua has checked the arguments.
 #pragma once
+#include "base/profile.h"
 #include "graph/operation.h"
 
 typedef enum NodeKind {
@@ -35,6 +36,7 @@ typedef struct Node {
   Shape shape;
   int references;
   bool computed_before;
+  Account *account; // Of the line that made it.
   Backlog backlog;
   u64 walk;  // The last walk over the graph that came by,
   int entry; // and that walk's own note.

@@ -2,6 +2,7 @@
 
 #include "base/common.h"
 #include "base/error.h"
+#include "base/profile.h"
 #include "base/settings.h"
 #include "base/threads.h"
 #include "io/paths.h"
@@ -17,6 +18,7 @@ struct Errand {
   bool saves;
   bool stale;   // A load whose file a save may have replaced.
   bool awaited; // The script knows how it ended.
+  Account *account;
   SaveOptions options;
   HostImage image;
   State state; // Guarded by `lock`. A running errand belongs to its thread.
@@ -60,6 +62,7 @@ void errands_trim(void) {
 }
 
 static void perform(Errand *errand) {
+  current_account = errand->account;
   errand->succeeded = errand->saves
                           ? image_save(errand->path, &errand->image.plane, &errand->options)
                           : image_load(errand->path, (LoadOptions){0}, &errand->image);
@@ -160,6 +163,7 @@ static Errand *errand_new(const char *path, i64 bytes) {
   pthread_mutex_lock(&lock);
   TAILQ_INSERT_TAIL(&errands, errand, link);
   pthread_mutex_unlock(&lock);
+  errand->account = current_account;
   errand->path = strdup(path);
   errand->resolved = path_resolve(path);
   errand->image = take_spare(bytes);

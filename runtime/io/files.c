@@ -1,4 +1,5 @@
 #include "base/common.h"
+#include "base/profile.h"
 #include "io/format.h"
 #include "io/orientation.h"
 #include <errno.h>
@@ -74,7 +75,8 @@ static bool read_file(const char *path, Reading *reading) {
 }
 
 bool image_load(const char *path, LoadOptions options, HostImage *image) {
-  return read_file(path, &(Reading){.options = options, .image = image});
+  Reading reading = {.options = options, .image = image};
+  return TIMED(COST_CODECS, read_file(path, &reading));
 }
 
 bool image_pages(const char *path, int *pages) {
@@ -170,5 +172,5 @@ static bool write_content(FILE *file, void *context) {
 
 bool image_save(const char *path, const Plane *image, const SaveOptions *options) {
   Saving saving = {.writing = {.image = *image, .options = options}};
-  return prepare(&saving, path) && file_write(path, write_content, &saving);
+  return prepare(&saving, path) && TIMED(COST_CODECS, file_write(path, write_content, &saving));
 }

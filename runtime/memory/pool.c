@@ -1,6 +1,7 @@
 #include "memory/pool.h"
 
 #include "base/error.h"
+#include "base/profile.h"
 #include "base/settings.h"
 #include "graph/device.h"
 #include <stdlib.h>
@@ -97,6 +98,8 @@ Block *pool_take(i64 bytes) {
   block->next = NULL;
   stats.bytes += block->bytes;
   stats.peak_bytes = MAX(stats.peak_bytes, stats.bytes);
+  if (current_account)
+    current_account->peak_bytes = MAX(current_account->peak_bytes, stats.bytes);
   return block;
 }
 

@@ -10,3 +10,11 @@ Type formula_result(Formula formula, Type operands) {
   const Type results[] = {FORMULAS(RESULT)};
   return results[formula];
 }
+
+const char *instruction_name(const Instruction *instruction) {
+  static const char *const names[] = {
+      [OP_LOAD] = "load", [OP_X] = "x",          [OP_Y] = "y",
+      [OP_CAST] = "cast", [OP_PICK] = "extract", [OP_JOIN] = "merge"};
+  return instruction->opcode == OP_FORMULA ? formulas[instruction->index].name
+                                           : names[instruction->opcode];
+}

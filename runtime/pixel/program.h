@@ -36,6 +36,9 @@ typedef struct Instruction {
   u16 operand_count, operands[3];
 } Instruction;
 
+// NULL for one that only serves others, such as a constant.
+const char *instruction_name(const Instruction *instruction);
+
 typedef struct Program {
   Instruction *code;
   Source *sources;
