@@ -67,7 +67,7 @@ SHARED Sample<TYPE> load_sample(const Source &source, int x, int channel, int ro
       X != BORDER_NONE || (u64)((i64)column * CHANNELS * type_bits(TYPE) >> 3) < source.pitch;
   if ((row | column) < 0 || !in_memory)
     return FROM_BITS(Sample<TYPE>, source.fill);
-  return read_sample<TYPE>(ROW(u8, source, row), column * CHANNELS + channel);
+  return read_sample<TYPE>(row_address<TYPE>(source, row), column * CHANNELS + channel);
 }
 
 // Rare, so it is kept small and out of line.
@@ -100,9 +100,9 @@ SHARED Run<TYPE, N> load(const Source &source, int first, int y) {
   }
   first += (source.x.shift + source.x.origin) * CHANNELS;
   if constexpr (ALIGNED && N * type_bits(TYPE) % 8 == 0)
-    return read_aligned<TYPE, N>(ROW(u8, source, row), source.pitch, first);
+    return read_aligned<TYPE, N>(row_address<TYPE>(source, row), source.pitch, first);
   else
-    return read_unaligned<TYPE, N>(ROW(u8, source, row), source.pitch, first);
+    return read_unaligned<TYPE, N>(row_address<TYPE>(source, row), source.pitch, first);
 }
 
 // The same from a one-channel source, as if each of its samples stood there CHANNELS times.

@@ -45,6 +45,13 @@ struct Run {
   }
 };
 
+// ROW in one 32-bit multiplication, for a Plane or a Source. A row takes at most 2^30 samples.
+template <Type TYPE, class Rows>
+SHARED auto row_address(const Rows &rows, int y) {
+  constexpr u32 SCALE = CEIL_DIV(type_size(TYPE), 2);
+  return rows.data + (u64)(y * SCALE) * (u32)((u64)rows.pitch / SCALE);
+}
+
 // The widest access that tiles a run of this many bits.
 FOLDED int piece_bytes(int bits) { return MIN(bits & -bits, 128) / 8; }
 
@@ -134,7 +141,7 @@ SHARED void store(const Plane &plane, int first, int y, Run<TYPE, N> run) {
 #pragma unroll
   for (int i = 0; i < BITS / 8 / PIECE; i++)
     if (i == 0 || offset + i * PIECE < plane.pitch)
-      write_piece<PIECE>(run.words, i, ROW(u8, plane, y) + offset + i * PIECE);
+      write_piece<PIECE>(run.words, i, row_address<TYPE>(plane, y) + offset + i * PIECE);
 }
 
 // The same for a whole warp whose lanes hold consecutive runs, also ones past the row. A run of
@@ -160,7 +167,7 @@ SHARED void store_by_warp(const Plane &plane, int first, int y, Run<TYPE, N> run
   for (int i = 0; i < PIECES; i++, offset += 32 * sizeof piece) {
     piece = ((Piece *)staging)[i * 32 + lane];
     if (offset < plane.pitch)
-      write_piece<sizeof piece>(piece.words, 0, ROW(u8, plane, y) + offset);
+      write_piece<sizeof piece>(piece.words, 0, row_address<TYPE>(plane, y) + offset);
   }
 }
 

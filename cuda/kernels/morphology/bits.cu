@@ -70,7 +70,7 @@ KERNEL __launch_bounds__(THREADS)
 #pragma unroll(PLAIN_INPUT ? EACH : 2)
   for (int r = 0; r < EACH; r++)
     (PLAIN_INPUT ? own[r] : column[32 * r]) =
-        in.read<32>(read_x, CLAMP(y + r, 0, shape.height - 1)).words[0];
+        in.read<32>(read_x, nearest_row(shape, y + r)).words[0];
   if (!PLAIN_INPUT)
     FOR_EACH_ROW(r) own[r] = column[32 * r];
 

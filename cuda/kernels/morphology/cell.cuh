@@ -87,6 +87,8 @@ SHARED Run<TYPE, CELLS * CELL> to_run(const Cell (&cells)[CELLS], Key flip) {
   return run;
 }
 
+SHARED int nearest_row(Shape shape, int y) { return __vimin_s32_relu(y, shape.height - 1); }
+
 // Bit i is set if sample x + i lies outside a row of `samples`.
 SHARED u32 outside_row(i64 x, int samples) {
   int before = CLAMP(-x, 0, 32), inside = CLAMP(samples - x, 0, 32);

@@ -33,7 +33,7 @@ SHARED void slide_down(Cell *tile, const Input0 &in, Shape shape, int x, int top
   // A window that leaves the image holds the edge row, so repeating that row changes nothing.
   if (inside > 0)
     slide<GROUP_Y>(rows, height, [&](int i) {
-      return to_cell(in.read<CELL>(x, CLAMP(top + i, 0, shape.height - 1)), flip);
+      return to_cell(in.read<CELL>(x, nearest_row(shape, top + i)), flip);
     });
   tile += spaced(threadIdx.x * CELL);
 #pragma unroll
