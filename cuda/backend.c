@@ -3,6 +3,7 @@
 #include "cuda/compiler.h"
 #include "cuda/driver.h"
 #include "cuda/memory.h"
+#include "cuda/transfer.h"
 #include "graph/device.h"
 #include <unistd.h>
 
@@ -11,37 +12,6 @@ enum { OLDEST_ARCHITECTURE = 75, OLDEST_DRIVER = 12010 };
 static CUcontext context;
 
 static bool gpu_sync(void) { return CU(cuStreamSynchronize, gpu.stream); }
-
-static bool copy_plane(CUDA_MEMCPY2D copy, const Plane *to, const Plane *from) {
-  copy.WidthInBytes = row_bytes(to->shape);
-  copy.dstPitch = to->pitch;
-  copy.srcPitch = from->pitch;
-  // The driver takes no pitch of 2 GiB or more.
-  copy.Height = MAX(to->pitch, from->pitch) >> 31 ? 1 : to->shape.height;
-  if (copy.Height == 1)
-    copy.dstPitch = copy.srcPitch = 0;
-  for (int y = 0; y < to->shape.height; y += (int)copy.Height) {
-    copy.dstDevice = (CUdeviceptr)(copy.dstHost = ROW(u8, *to, y));
-    copy.srcDevice = (CUdeviceptr)(copy.srcHost = ROW(u8, *from, y));
-    if (!CU(cuMemcpy2DAsync, &copy, gpu.stream))
-      return false;
-  }
-  return true;
-}
-
-// The driver stages pageable memory before it returns.
-static bool upload_plane(const Plane *to, const Plane *host) {
-  return copy_plane(
-      (CUDA_MEMCPY2D){.srcMemoryType = CU_MEMORYTYPE_HOST, .dstMemoryType = CU_MEMORYTYPE_DEVICE},
-      to, host);
-}
-
-static bool download_plane(const Plane *host, const Plane *from) {
-  return copy_plane((CUDA_MEMCPY2D){.srcMemoryType = CU_MEMORYTYPE_DEVICE,
-                                    .dstMemoryType = CU_MEMORYTYPE_HOST},
-                    host, from) &&
-         gpu_sync();
-}
 
 static bool gpu_run(Task *task) { return task->operation->run_on_cuda(task); }
 
@@ -90,8 +60,8 @@ const Backend *cuda_open(bool *absent) {
                             .garbage_allowance = 2LL << 30,
                             .allocate = gpu_allocate,
                             .release = gpu_release,
-                            .upload = upload_plane,
-                            .download = download_plane,
+                            .upload = gpu_upload,
+                            .download = gpu_download,
                             .run = gpu_run,
                             .sync = gpu_sync};
   int version;

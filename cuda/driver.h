@@ -13,12 +13,16 @@
   X(cuDevicePrimaryCtxRetain)                                                                      \
   X(cuDeviceTotalMem)                                                                              \
   X(cuDriverGetVersion)                                                                            \
+  X(cuEventCreate)                                                                                 \
+  X(cuEventRecord)                                                                                 \
+  X(cuEventSynchronize)                                                                            \
   X(cuFuncSetAttribute)                                                                            \
   X(cuGetErrorString)                                                                              \
   X(cuInit)                                                                                        \
   X(cuLaunchKernel)                                                                                \
   X(cuMemAlloc)                                                                                    \
   X(cuMemFree)                                                                                     \
+  X(cuMemHostAlloc)                                                                                \
   X(cuMemcpy2DAsync)                                                                               \
   X(cuMemcpyDtoHAsync)                                                                             \
   X(cuMemcpyHtoDAsync)                                                                             \

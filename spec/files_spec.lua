@@ -68,6 +68,18 @@ describe("files", function()
       assert.equal("d.PnG\n", listing "a/b.c")
     end)
 
+    it("keeps every row of an image that crosses to the device in several parts", function()
+      local width, height, rows = 3001, 6000, {}
+      for y = 1, height do
+        rows[y] = pack(">", 2, y) .. string.char(y % 251):rep(width - 2)
+      end
+      local content = ("P5\n%d %d\n255\n"):format(width, height) .. table.concat(rows)
+      local large = gi.load(path("a.pgm", content))
+      large:save(path "b.pgm")
+      assert.equal(height % 251, large:get(width - 1, height - 1))
+      assert.is_true(content == files.read(path "b.pgm"))
+    end)
+
     it("names the way out, and writes nothing", function()
       local floats = gi.new(1, 1, { type = "f32" })
       for _, case in ipairs {

@@ -33,7 +33,7 @@ static bool copy_rows(void *context, int job) {
   return true;
 }
 
-static bool cpu_copy(const Plane *to, const Plane *from) {
+bool cpu_copy(const Plane *to, const Plane *from) {
   Copy copy = {to, from, (int)CEIL_DIV(COPY_BYTES_PER_JOB, row_bytes(to->shape))};
   return parallel_for(CEIL_DIV(to->shape.height, copy.rows_per_job), copy_rows, &copy);
 }

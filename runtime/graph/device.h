@@ -32,6 +32,8 @@ const Backend *device(void);
 bool device_sync(void);
 
 const Backend *cpu_open(void);
+// Between two planes in host memory, on the thread pool.
+bool cpu_copy(const Plane *to, const Plane *from);
 // The same back end, charging its time to the profile.
 const Backend *timed_device(const Backend *backend);
 
