@@ -2,6 +2,7 @@
 #include "bind/bind.h"
 #include <lualib.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 static int run(lua_State *L) {
   char **arguments = lua_touserdata(L, 1);
@@ -20,6 +21,9 @@ static int run(lua_State *L) {
 }
 
 int main(__attribute__((unused)) int argc, char **argv) {
+  // One stream needs one of the driver's work queues, and each costs time at the start and the end.
+  // This is set here because no other thread runs yet.
+  setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", false);
   lua_State *L = luaL_newstate();
   if (L && lua_cpcall(L, run, argv) == 0)
     return 0;
