@@ -24,6 +24,9 @@ describe("gi.batch", function()
     local results, named = gi.batch(path "*.pgm", function(image, file)
       seen = seen + 1
       assert.same({ seen, paths[seen] }, { pixel(image), file })
+      if seen == 5 then
+        collectgarbage()
+      end
       image:save(path("out/" .. seen .. ".png"))
       if seen % 30 == 0 then
         return seen == 60

@@ -25,8 +25,9 @@ local core = require "gpuimg.core"
 local Batch = {}
 Batch.__index = Batch
 
----@type gpuimg.Batch[] By depth. Only those up to core.batch_depth() are running.
-local batches = {}
+---By depth; those up to core.batch_depth() are running. Weak, so that one that raised gives up its errands.
+---@type gpuimg.Batch[]
+local batches = setmetatable({}, { __mode = "v" })
 
 ---@param queue gpuimg.Queued[]
 ---@return boolean
@@ -102,7 +103,6 @@ function Batch:run()
   self:finish_saves(true)
   self:report()
   self.progress:clear()
-  batches[core.batch_depth()] = nil
 end
 
 local batch = {}

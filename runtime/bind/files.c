@@ -55,6 +55,8 @@ static int release_errand(lua_State *L) {
   Errand **errand = luaL_checkudata(L, 1, ERRAND);
   errand_free(*errand);
   *errand = NULL;
+  if (!batch_depth)
+    errands_trim();
   return 0;
 }
 
