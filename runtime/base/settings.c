@@ -9,7 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <unistd.h>
 
 enum { MAX_THREADS = 1024, MAX_GPU = 1023 };
 
@@ -123,5 +122,3 @@ bool settings_complete(void) {
     settings.threads = sched_getaffinity(0, sizeof allowed, &allowed) ? 1 : CPU_COUNT(&allowed);
   return true;
 }
-
-i64 host_memory(void) { return (i64)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE); }

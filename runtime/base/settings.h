@@ -22,5 +22,5 @@ bool settings_set(const char *name, const char *text);
 // Gives each setting that settings_set has not set its GPUIMG_* variable's value, or its default.
 bool settings_complete(void);
 
-// The machine's memory.
+// The machine's memory, or the limit of the process's control group if that is less.
 i64 host_memory(void);

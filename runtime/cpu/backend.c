@@ -57,6 +57,7 @@ const Backend *cpu_open(void) {
                             .run = cpu_run,
                             .sync = cpu_sync};
   snprintf(name, sizeof name, "%d thread%s", settings.threads, settings.threads == 1 ? "" : "s");
-  backend.memory = host_memory();
+  // With some left for all else, a request fails before the system kills the process.
+  backend.memory = host_memory() / 8 * 7;
   return &backend;
 }
