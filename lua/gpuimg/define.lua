@@ -37,14 +37,17 @@ local raise, describe = errors.raise, errors.describe
 ---@param parameter gpuimg.Parameter
 ---@param value any
 ---@param label string
+---@param first? boolean It may be there in place of the image that `img.op(...)` leaves out.
 ---@return any
-local function checked(parameter, value, label)
+local function checked(parameter, value, label, first)
   local kind = parameter[2]
   local accepted = kind.accept(value)
   if accepted == nil then
     local hint = ""
     if kind.takes_image and type(value) == "boolean" then
       hint = "; Lua's == and ~= do not compare pixels: use eq or ne"
+    elseif first and kind.takes_image and type(value) ~= "userdata" then
+      hint = "; a method is called with a colon, not a dot"
     elseif kind.choices and type(value) == "string" then
       hint = errors.suggestion(value, kind.choices)
     end
@@ -130,7 +133,7 @@ local function bind(op, values, given)
     if optional and values[i] == nil then
       values[i] = argument.default
     else
-      values[i] = checked(argument, values[i], "argument")
+      values[i] = checked(argument, values[i], "argument", i == 1 and given < count)
     end
   end
   if op.options then

@@ -72,7 +72,8 @@ end
 function errors.suggestion(name, known)
   local word, best, least = tostring(name):sub(1, 40):lower(), nil, math.huge
   for candidate in pairs(known) do
-    local distance = edit_distance(word, candidate)
+    -- A first letter is rarely wrong: "uint8" is as far from "bit" as from "u8".
+    local distance = edit_distance(word, candidate) + (word:byte() == candidate:byte() and 0 or 0.5)
     if distance < least or distance == least and candidate < best then
       best, least = candidate, distance
     end

@@ -11,6 +11,10 @@ return function(message)
     end
   end
   local text = tostring(message)
+  -- Lua asks no metamethod to compare values of two types.
+  if text:find("attempt to compare userdata with number") or text:find("attempt to compare number with userdata") then
+    text = text .. "; Lua's < and > do not compare pixels: use lt, le, gt or ge"
+  end
   local says_it_all = #lines == 0 or #lines == 1 and text:find(lines[1]:match("\t(.-:%d*)"), 1, true)
   return says_it_all and text or text .. "\nstack traceback:" .. table.concat(lines)
 end

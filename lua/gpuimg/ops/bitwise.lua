@@ -105,11 +105,9 @@ for _, op in ipairs { { "lshift", "left" }, { "rshift", "right" } } do
     help = ("Shifts each sample %s by `n` bits. Zeros come in, also for signed types."):format(op[2]),
     example = ([[gi.noise(8, 8):%s(4)]]):format(op[1]),
     run = function(img, n)
-      -- The cast of `n` to the image's type clamps it, which changes no result.
-      if img.type == "bit" then
-        return pixel.formula("lt", "bit", n, img)
-      end
-      return pixel.formula(op[1], img.type, img, types.of(n) and core.cast(n, "u8") or n)
+      -- A negative count becomes 0. A large one is clamped to the image's type, which changes no result.
+      n = types.of(n) and core.cast(n, "u8") or n
+      return img.type == "bit" and pixel.formula("lt", "bit", n, img) or pixel.formula(op[1], img.type, img, n)
     end,
   }
 end

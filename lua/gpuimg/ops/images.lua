@@ -93,7 +93,8 @@ define {
     if size and (size < needed or size > needed and type(data) == "string") then
       errors.raise("argument 'data' must hold %.0f bytes for that size and type, got %d", needed, size)
     end
-    return core.cast(core.from_bytes(source, width, height, options.channels, stored), options.type)
+    local img = core.from_bytes(source, width, height, options.channels, stored)
+    return stored == options.type and img or core.cast(img, "bit")
   end,
 }
 
