@@ -1,0 +1,3 @@
+.PHONY: demo
+demo: all
+	@$(BUILD)/gpuimg scripts/demo.lua out
