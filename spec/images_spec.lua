@@ -14,11 +14,14 @@ end
 describe("an image", function()
   it("tells its shape without running anything", function()
     local img = gi.noise(5, 4, { channels = 3 }) + 1
-    assert.equal(0, counts.kernels(function()
-      assert.same({ 5, 4, 3, "f32" }, { img.width, img.height, img.channels, img.type })
-      assert.equal("image 5x4, 3 channels, f32", tostring(img))
-      assert.matches("noise", img:explain())
-    end))
+    assert.equal(
+      0,
+      counts.kernels(function()
+        assert.same({ 5, 4, 3, "f32" }, { img.width, img.height, img.channels, img.type })
+        assert.equal("image 5x4, 3 channels, f32", tostring(img))
+        assert.matches("noise", img:explain())
+      end)
+    )
   end)
 
   it("is a new handle after every call but eval", function()

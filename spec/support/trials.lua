@@ -6,7 +6,10 @@ local new_random = require "spec.support.random"
 
 local trials = {}
 
-trials.compiles_kernels = gi.device() == "cuda" or (os.getenv "GPUIMG_COMPILE_FOR" or "") ~= ""
+function trials.count(few, many)
+  local compiles_kernels = gi.device() == "cuda" or (os.getenv "GPUIMG_COMPILE_FOR" or "") ~= ""
+  return compiles_kernels and not os.getenv "GPUIMG_TEST_ALL" and few or many
+end
 
 local WIDTHS, HEIGHTS = { 1, 2, 7, 16, 31, 33, 64, 67, 131 }, { 1, 2, 3, 5 }
 local CHANNELS = { 1, 3, 1, 2, 4, 9, 1, 3, 8, 20 }
@@ -63,8 +66,7 @@ end
 -- Calls test(trial). The types come in turn, so nine trials see them all.
 function trials.run(seed, few, many, test, types)
   types = types or plain.TYPES
-  local all = not trials.compiles_kernels or os.getenv "GPUIMG_TEST_ALL"
-  for number = 1, all and many or few do
+  for number = 1, trials.count(few, many) do
     local random = new_random(1000 * seed + number)
     local trial = { number = number, random = random, type = types[(seed + number) % #types + 1] }
     trial.width, trial.height = random:pick(WIDTHS), random:pick(HEIGHTS)
