@@ -1,6 +1,7 @@
 -- What the ops build per-pixel work from.
 local core = require "gpuimg.core"
 local errors = require "gpuimg.errors"
+local kinds = require "gpuimg.kinds"
 
 local pixel = {}
 
@@ -111,6 +112,35 @@ function pixel.view(img, left, top, width, height, border)
   local from_width, from_height = core.shape(img)
   left, top = reduced_offset(left, from_width, width, border), reduced_offset(top, from_height, height, border)
   return core.view(img, left, top, width, height, border)
+end
+
+---The image with more pixels on each side.
+---@param img gpuimg.Image
+---@param left integer
+---@param top integer
+---@param right integer
+---@param bottom integer
+---@param border gpuimg.Border
+---@return gpuimg.Image
+function pixel.pad(img, left, top, right, bottom, border)
+  local width, height, channels = core.shape(img)
+  width, height = left + width + right, top + height + bottom
+  if math.max(width * channels, height) > kinds.MAX_EXTENT then
+    errors.raise("with its border the image would be %.0fx%.0f, past 2^30 rows or samples a row", width, height)
+  end
+  return pixel.view(img, -left, -top, width, height, border)
+end
+
+---A number, or a list where there are several channels: what `get` and the reductions return.
+---@param channels integer
+---@param value_of fun(c: integer): any Counts channels from 1.
+---@return any
+function pixel.per_channel(channels, value_of)
+  local values = {}
+  for c = 1, channels do
+    values[c] = value_of(c)
+  end
+  return channels == 1 and values[1] or values
 end
 
 ---@param a gpuimg.Image

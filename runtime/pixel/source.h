@@ -19,7 +19,8 @@ SHARED int border_map(Border border, i64 position, int size) {
   if (border == BORDER_REPLICATE || size == 1)
     return position < 0 ? 0 : size - 1;
   i64 period = border == BORDER_WRAP ? size : 2 * (i64)size - 2;
-  i64 phase = (position % period + period) % period;
+  i64 phase = position < -period || position >= period ? position % period : position;
+  phase += phase < 0 ? period : 0;
   return (int)(phase < size ? phase : period - phase);
 }
 
