@@ -61,6 +61,10 @@ function kinds.integer(low, high)
   end)
 end
 
+kinds.finite = kinds.such_that("a finite number", "number", function(value)
+  return type(value) == "number" and value - value == 0
+end)
+
 kinds.size = kinds.integer(1, kinds.MAX_EXTENT)
 kinds.position = kinds.integer(0, kinds.MAX_EXTENT)
 kinds.offset = kinds.integer(-2 ^ 53, 2 ^ 53)
@@ -173,5 +177,10 @@ kinds.border = kinds.either(
   kinds.choice { "replicate", "reflect", "wrap" },
   kinds.number
 )
+
+local pair = kinds.list("", kinds.finite, 2, 2)
+kinds.range = kinds.such_that("two different finite numbers, such as {0, 255}", "number[]", function(value)
+  return pair.accept(value) and value[1] ~= value[2]
+end)
 
 return kinds

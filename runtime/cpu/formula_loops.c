@@ -2,8 +2,8 @@
 #include "cpu/loops.h"
 
 #define DEFINE_LOOP(type, name, operands, R, expression)                                           \
-  VECTORISED static void name##_##type(void *restrict out, const void *as, const void *bs,         \
-                                       const void *cs, i64 samples) {                              \
+  VECTORISED static void name##_loop_##type(void *restrict out, const void *as, const void *bs,    \
+                                            const void *cs, i64 samples) {                         \
     typedef type T;                                                                                \
     typedef UNSIGNED(T) U __attribute__((unused));                                                 \
     for (i64 i = 0; i < samples; i++) {                                                            \
@@ -13,7 +13,7 @@
       ((R *)out)[i] = (R)(expression);                                                             \
     }                                                                                              \
   }
-#define LIST_LOOP(type, name) [TYPE_##type] = name##_##type,
+#define LIST_LOOP(type, name) [TYPE_##type] = name##_loop_##type,
 
 #define DEFINE_FORMULA(name, operands, TYPES, R, expression)                                       \
   TYPES(DEFINE_LOOP, name, operands, R, expression)

@@ -19,12 +19,21 @@ SHARED u32 round_clamped_f64(f64 a, f64 low, f64 high) {
   return (u32)BITS_OF((a < high ? a : high) + 6755399441055744.0);
 }
 
+// The way back, for an integer of up to 16 bits.
+SHARED f32 small_to_f32(i32 a) {
+#ifdef __CUDACC__
+  return f32_from_bits(0x4B400000 + a) - 12582912.0F;
+#else
+  return (f32)a;
+#endif
+}
+
 #define CLAMP_INTEGER(R, T, a)                                                                     \
   CLAMP(a, (T)MAX(LOWEST(T), LOWEST(R)), (T)MIN(HIGHEST(T), HIGHEST(R)))
 
 // `a`, of type T, as an R from NUMBER_TYPES.
 #define CAST(R, T, a)                                                                              \
-  (IS_FLOAT(R)    ? (R)(a)                                                                         \
+  (IS_FLOAT(R)    ? (sizeof(R) == 4 && sizeof(T) < 4 ? (R)small_to_f32((i32)(a)) : (R)(a))         \
    : !IS_FLOAT(T) ? (R)CLAMP_INTEGER(R, T, a)                                                      \
    : sizeof(T) == 4 && sizeof(R) < 4                                                               \
        ? (R)round_clamped_f32((f32)(a), (f32)LOWEST(R), (f32)HIGHEST(R))                           \

@@ -1,20 +1,17 @@
 // Every per-pixel formula, written once for both back ends. Both C and CUDA.
 #pragma once
 #include "pixel/cast.h"
+#include "pixel/colour.h"
 #include "pixel/rank.h"
-
-#define IS_NEGATIVE(T, a) (BITS_OF(a) >> (8 * sizeof(T) - 1))
-
-// NaN wins, and -0 is below +0.
-#define LESSER(T, a, b)                                                                            \
-  ((a) < (b) || (a) != (a) || (IS_FLOAT(T) && (a) == (b) && IS_NEGATIVE(T, a)) ? (a) : (b))
-#define GREATER(T, a, b)                                                                           \
-  ((a) > (b) || (a) != (a) || (IS_FLOAT(T) && (a) == (b) && IS_NEGATIVE(T, b)) ? (a) : (b))
 
 // From a remainder with the sign of the dividend to one with the sign of the divisor.
 SHARED f64 floor_remainder(f64 remainder, f64 divisor) {
   return remainder == 0 ? 0 : (remainder < 0) != (divisor < 0) ? remainder + divisor : remainder;
 }
+
+// From an angle in -turn / 2..turn / 2 to one from 0 up to, but not including, a whole turn.
+#define POSITIVE_ANGLE(angle, turn)                                                                \
+  ((angle) < 0 ? ((angle) + (turn) < (turn) ? (angle) + (turn) : 0) : (angle))
 
 // X(name, operands, types of T, result, expression). The operands a, b and c all have type T; U is
 // UNSIGNED(T). `bit` operands use the formulas of u8.
@@ -27,6 +24,31 @@ SHARED f64 floor_remainder(f64 remainder, f64 divisor) {
   X(mod,          2, FLOAT_TYPES,   T,   floor_remainder(fmod(a, b), b)) \
   X(pow,          2, FLOAT_TYPES,   T,   b == 2 ? a * a : (T)pow((f64)a, (f64)b)) \
   X(negate,       1, FLOAT_TYPES,   T,   -a) \
+  X(abs,          1, FLOAT_TYPES,   T,   fabs(a)) \
+  X(sqrt,         1, FLOAT_TYPES,   T,   sqrt(a)) \
+  X(floor,        1, FLOAT_TYPES,   T,   floor(a)) \
+  X(ceil,         1, FLOAT_TYPES,   T,   ceil(a)) \
+  X(round,        1, FLOAT_TYPES,   T,   rint(a)) \
+  X(exp,          1, FLOAT_TYPES,   T,   exp(a)) \
+  X(log,          1, FLOAT_TYPES,   T,   log(a)) \
+  X(sin,          1, FLOAT_TYPES,   T,   sin(a)) \
+  X(cos,          1, FLOAT_TYPES,   T,   cos(a)) \
+  X(atan2,        2, FLOAT_TYPES,   T,   atan2(a + 0, b + 0)) \
+  X(within_turn,  2, FLOAT_TYPES,   T,   POSITIVE_ANGLE(a, b)) \
+  X(finite,       1, FLOAT_TYPES,   T,   a - a == 0 ? a : a - a) \
+  X(gray,         3, NUMBER_TYPES,  T,   GRAY(T, a, b, c)) \
+  X(cb_of,        2, COLOUR_TYPES,  T,   CHROMA(T, a, b, 1 / 1.772)) \
+  X(cr_of,        2, COLOUR_TYPES,  T,   CHROMA(T, a, b, 1 / 1.402)) \
+  X(red_of,       3, COLOUR_TYPES,  T,   PRIMARY(T, a, b, 0, c, 1.402)) \
+  X(green_of,     3, COLOUR_TYPES,  T,   PRIMARY(T, a, b, -0.114 * 1.772 / 0.587, c, -0.299 * 1.402 / 0.587)) \
+  X(blue_of,      3, COLOUR_TYPES,  T,   PRIMARY(T, a, b, 1.772, c, 0)) \
+  X(hue,          3, COLOUR_TYPES,  T,   FOR_COLOUR(T, hue, a, b, c)) \
+  X(saturation,   3, COLOUR_TYPES,  T,   FOR_COLOUR(T, saturation, a, b, c)) \
+  X(hsv_primary,  3, FLOAT_TYPES,   T,   FOR_FLOAT(T, primary, a, b, c)) \
+  X(from_srgb,    1, FLOAT_TYPES,   T,   FOR_FLOAT(T, from_srgb, a)) \
+  X(to_srgb,      1, FLOAT_TYPES,   T,   FOR_FLOAT(T, to_srgb, a)) \
+  X(from_lab,     1, FLOAT_TYPES,   T,   FOR_FLOAT(T, from_lightness, a)) \
+  X(to_lab,       1, FLOAT_TYPES,   T,   FOR_FLOAT(T, to_lightness, a)) \
   X(wrapping_add, 2, INTEGER_TYPES, T,   (u32)a + (u32)b) \
   X(minimum,      2, NUMBER_TYPES,  T,   LESSER(T, a, b)) \
   X(maximum,      2, NUMBER_TYPES,  T,   GREATER(T, a, b)) \

@@ -1,6 +1,14 @@
-// The order in which argmin and argmax prefer samples. Both C and CUDA.
+// How samples are ordered. Both C and CUDA.
 #pragma once
 #include "pixel/sample.h"
+
+#define IS_NEGATIVE(T, a) (BITS_OF(a) >> (8 * sizeof(T) - 1))
+
+// NaN wins, and -0 is below +0.
+#define LESSER(T, a, b)                                                                            \
+  ((a) < (b) || (a) != (a) || (IS_FLOAT(T) && (a) == (b) && IS_NEGATIVE(T, a)) ? (a) : (b))
+#define GREATER(T, a, b)                                                                           \
+  ((a) > (b) || (a) != (a) || (IS_FLOAT(T) && (a) == (b) && IS_NEGATIVE(T, b)) ? (a) : (b))
 
 #define SIGN_BIT(T) (ALL_BITS(T) ^ ALL_BITS(T) >> 1)
 

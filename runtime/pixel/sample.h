@@ -4,12 +4,14 @@
 #ifdef __CUDACC__
 #define SHARED __device__ __forceinline__
 #define FOLDED __device__ constexpr
+#define UNROLLED _Pragma("unroll")
 #else
 #include <stdbool.h>
 #include <tgmath.h>
 #undef I // <tgmath.h> brings the imaginary unit along.
 #define SHARED static inline __attribute__((always_inline))
 #define FOLDED SHARED // In CUDA, also usable in constant expressions.
+#define UNROLLED _Pragma("GCC unroll 64")
 #endif
 
 typedef unsigned char bit; // 0 or 1; a byte and not a bool, so that loops over it vectorise.

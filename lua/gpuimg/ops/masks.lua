@@ -126,11 +126,14 @@ end
 
 define {
   name = "threshold",
-  arguments = { IMG, { "level", kinds.operand } },
-  help = "`bit`: on where the image is above the level, as `gt`.",
+  arguments = {
+    IMG,
+    { "level", kinds.either(kinds.operand.expects .. ', or "otsu"', kinds.operand, kinds.choice { "otsu" }) },
+  },
+  help = [[`bit`: on where the image is above the level, as `gt`. "otsu" takes the level that `otsu` finds.]],
   example = [[gi.noise(8, 8):threshold(100)]],
   run = function(img, level)
-    return compare("gt", img, level)
+    return compare("gt", img, level == "otsu" and img:otsu() or level)
   end,
 }
 

@@ -1,0 +1,108 @@
+// The formulas behind gray and convert. Both C and CUDA.
+//
+// They use no library function, so they vectorise and give the same bits on every device.
+#pragma once
+#include "pixel/cast.h"
+#include "pixel/rank.h"
+
+#define FIXED_GRAY(Wide, r, g, b)                                                                  \
+  ((9798 * (Wide)(r) + 19235 * (Wide)(g) + 3735 * (Wide)(b) + 16384) >> 15)
+#define GRAY(T, r, g, b)                                                                           \
+  (IS_FLOAT(T)     ? (T)((T)0.299 * (r) + (T)0.587 * (g) + (T)0.114 * (b))                         \
+   : sizeof(T) < 4 ? (T)FIXED_GRAY(i32, r, g, b)                                                   \
+                   : (T)FIXED_GRAY(i64, r, g, b))
+
+// a * weight, rounded if T is u8.
+#define SCALED(T, a, weight) SCALED_SUM(T, a, weight, 0, 0)
+#define SCALED_SUM(T, a, a_weight, b, b_weight)                                                    \
+  (IS_FLOAT(T)                                                                                     \
+       ? (a) * (T)(a_weight) + (b) * (T)(b_weight)                                                 \
+       : ((int)(a) * (int)((a_weight)*65536) + (int)(b) * (int)((b_weight)*65536) + 32768) >> 16)
+#define NO_CHROMA(T) (IS_FLOAT(T) ? (T)0.5 : 128)
+#define SATURATED(T, a) (IS_FLOAT(T) ? (a) : CLAMP(a, 0, 255))
+#define CHROMA(T, primary, luma, weight)                                                           \
+  SATURATED(T, SCALED(T, (primary) - (luma), weight) + NO_CHROMA(T))
+#define PRIMARY(T, luma, a, a_weight, b, b_weight)                                                 \
+  SATURATED(T, (luma) + SCALED_SUM(T, (a)-NO_CHROMA(T), a_weight, (b)-NO_CHROMA(T), b_weight))
+
+// The hue of a colour whose greatest primary is `top`, in sixths of a turn, times `chroma`.
+#define HUE_NUMERATOR(r, g, b, top, chroma)                                                        \
+  ((top) == (r) ? (g) - (b) : (top) == (g) ? (b) - (r) + 2 * (chroma) : (r) - (g) + 4 * (chroma))
+
+// 4096 * numerator / divisor, rounded, for a divisor up to 255. No such quotient is near enough to
+// a tie for the GPU's approximate division to round it the other way.
+SHARED int fixed_ratio(int numerator, u8 divisor) {
+#ifdef __CUDACC__
+  f32 ratio = __fdividef(4096.0F * numerator, small_to_f32(divisor));
+#else
+  f32 ratio = 4096.0F * (f32)numerator / (f32)divisor;
+#endif
+  return (int)(BITS_OF(ratio + 8388608.0F) & 0x1FFFFF);
+}
+
+// These two equal OpenCV's. Where they divide by 0 they also multiply by 0.
+SHARED int hue_u8(u8 r, u8 g, u8 b) {
+  u8 top = MAX(MAX(r, g), b), chroma = top - MIN(MIN(r, g), b);
+  int hue = (HUE_NUMERATOR(r, g, b, top, chroma) * fixed_ratio(30, chroma) + 2048) >> 12;
+  return hue < 0 ? hue + 180 : hue;
+}
+
+SHARED int saturation_u8(u8 r, u8 g, u8 b) {
+  u8 top = MAX(MAX(r, g), b), chroma = top - MIN(MIN(r, g), b);
+  return (chroma * fixed_ratio(255, top) + 2048) >> 12;
+}
+
+#define DEFINE_COLOUR(F, ...)                                                                      \
+  SHARED F hue_##F(F r, F g, F b) {                                                                \
+    F top = GREATER(F, GREATER(F, r, g), b), chroma = top - MIN(MIN(r, g), b);                     \
+    F hue = chroma == 0 ? 0 : HUE_NUMERATOR(r, g, b, top, chroma) * 60 / chroma;                   \
+    hue = hue < 0 ? hue + 360 : hue;                                                               \
+    return hue >= 360 ? 0 : hue;                                                                   \
+  }                                                                                                \
+  SHARED F saturation_##F(F r, F g, F b) {                                                         \
+    F top = GREATER(F, GREATER(F, r, g), b);                                                       \
+    return top == 0 ? 0 : (top - MIN(MIN(r, g), b)) / top;                                         \
+  }                                                                                                \
+  /* The primary that is weakest at 2 sixths of a turn. */                                         \
+  SHARED F primary_##F(F sixths, F saturation, F value) {                                          \
+    sixths -= 6 * floor(sixths * (F)(1.0 / 6));                                                    \
+    F weakness = 2 - fabs(sixths - 2);                                                             \
+    return value - value * saturation * CLAMP(weakness, 0, 1);                                     \
+  }                                                                                                \
+  /* a ^ (-1 / n) for n = 3 or 5, by Newton's steps from a guess made on the exponent's bits. */   \
+  SHARED F inverse_root_##F(F a, u32 n) {                                                          \
+    F root = f32_from_bits(0x3F7A3BEAU / n * (n + 1) - BITS_OF((f32)a) / n);                       \
+    UNROLLED for (int step = 0; step < (sizeof(F) == 4 ? 3 : 5); step++) {                         \
+      F square = root * root;                                                                      \
+      root += root * (1 - a * root * (n == 3 ? square : square * square)) * (F)(1.0 / n);          \
+    }                                                                                              \
+    return root;                                                                                   \
+  }                                                                                                \
+  SHARED F cube_root_##F(F a) {                                                                    \
+    F root = inverse_root_##F(a, 3);                                                               \
+    return a * root * root;                                                                        \
+  }                                                                                                \
+  SHARED F from_srgb_##F(F a) {                                                                    \
+    a = CLAMP(a, 0, 1);                                                                            \
+    F base = (a + (F)0.055) * (F)(1 / 1.055), root = base * inverse_root_##F(base, 5);             \
+    return a <= (F)0.04045 ? a * (F)(1 / 12.92) : root * root * root;                              \
+  }                                                                                                \
+  SHARED F to_srgb_##F(F a) {                                                                      \
+    F root = cube_root_##F(a), curved = (F)1.055 * root * sqrt(sqrt(root)) - (F)0.055;             \
+    return a >= 1 ? 1 : a <= (F)0.0031308 ? MAX(a, 0) * (F)12.92 : curved;                         \
+  }                                                                                                \
+  SHARED F to_lightness_##F(F a) {                                                                 \
+    F root = cube_root_##F(a);                                                                     \
+    return a > (F)(216.0 / 24389) ? root : a * (F)(841.0 / 108) + (F)(4.0 / 29);                   \
+  }                                                                                                \
+  SHARED F from_lightness_##F(F a) {                                                               \
+    return a > (F)(6.0 / 29) ? a * a * a : (a - (F)(4.0 / 29)) * (F)(108.0 / 841);                 \
+  }
+FLOAT_TYPES(DEFINE_COLOUR, )
+
+// Calls the version of a function for T, which is u8 or a float.
+#define FOR_FLOAT(T, name, ...)                                                                    \
+  (sizeof(T) == 4 ? (T)name##_f32(__VA_ARGS__) : (T)name##_f64(__VA_ARGS__))
+#define FOR_COLOUR(T, name, ...)                                                                   \
+  (IS_FLOAT(T) ? FOR_FLOAT(T, name, __VA_ARGS__) : (T)name##_u8(__VA_ARGS__))
+#define COLOUR_TYPES(X, ...) X(u8, __VA_ARGS__) FLOAT_TYPES(X, __VA_ARGS__)
