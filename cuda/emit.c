@@ -176,6 +176,13 @@ static void print_program(FILE *out, const Launch *launch, const Program *progra
   fprintf(out, "    %s;\n  }\n};\n", writes ? "store(out, x * GROUP, y, result)" : "return result");
 }
 
+static void print_table(FILE *out, Table table) {
+  fprintf(out, "constexpr int %s[] = {", table.name);
+  for (int i = 0; i < table.count; i++)
+    fprintf(out, "%d,", table.values[i]);
+  fputs("};\n", out);
+}
+
 char *emit_source(const Launch *launch) {
   char *text = NULL, name[16];
   size_t size;
@@ -187,6 +194,8 @@ char *emit_source(const Launch *launch) {
     for (int i = 0; i < MAX_CONSTANTS && launch->constants[i].name; i++)
       fprintf(out, "constexpr int %s = %d;\n", launch->constants[i].name,
               launch->constants[i].value);
+    if (launch->table.name)
+      print_table(out, launch->table);
     for (int i = 0; i < MAX_READS && launch->reads[i]; i++) {
       snprintf(name, sizeof name, "Input%d", i);
       print_program(out, launch, launch->reads[i], name, NULL);

@@ -26,12 +26,20 @@ typedef struct Constant {
   int value;
 } Constant;
 
+// Becomes `constexpr int name[] = {values}`.
+typedef struct Table {
+  const char *name;
+  const int *values;
+  int count;
+} Table;
+
 // The kernel's parameters are `arguments`, then `Input0`, `Input1`... for `reads`, then `Output`
 // for `writes`; kernels/program.cuh describes these types. Each list ends at its first empty item.
 typedef struct Launch {
   const char *file; // Under cuda/kernels.
   const char *kernel;
   Constant constants[MAX_CONSTANTS];
+  Table table;
   Grid grid;
   int shared; // Bytes of dynamic shared memory.
   const void *arguments[MAX_ARGUMENTS];

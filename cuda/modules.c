@@ -38,6 +38,7 @@ static u64 structure_of(const Launch *launch) {
   key = is_fused(launch) ? hash_text(key, launch->kernel) : key;
   for (int i = 0; i < MAX_CONSTANTS && launch->constants[i].name; i++)
     key = hash_int(hash_text(key, launch->constants[i].name), launch->constants[i].value);
+  key = hash_bytes(key, launch->table.values, launch->table.count * sizeof(int));
   for (int i = 0; i < MAX_READS && launch->reads[i]; i++)
     key = hash_program(key, launch, launch->reads[i]);
   return launch->writes ? hash_program(~key, launch, &launch->writes->epilogue) : key;

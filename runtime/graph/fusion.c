@@ -36,7 +36,7 @@ static bool can_inline(const Node *consumer, int slot, const Entry *input) {
     bool channels_fit =
         !input->mixes || input->node->shape.channels == 1 || operation->whole_pixels;
     return slot < operation->fused_inputs && input->size <= operation->prologue_limit &&
-           channels_fit && settings.fuse;
+           channels_fit && !(operation->no_borders && input->moved) && settings.fuse;
   }
   if (input->node->kind == NODE_CONSTANT)
     return true;

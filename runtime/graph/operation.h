@@ -18,6 +18,8 @@ typedef struct Operation {
   // The CUDA schedule handles narrow images a pixel and not a sample at a time, so its programs may
   // also move samples between channels.
   bool whole_pixels;
+  // A prologue that reaches outside an image would cost its kernel more than a pass of its own.
+  bool no_borders;
   // Too dear to compute twice: the result stays with its node even when it was only an input.
   bool keep;
 
