@@ -4,7 +4,7 @@
 ---@class gpuimg.core
 ---@field is_interactive fun(): boolean Whether standard input is a terminal.
 ---@field terminal_size fun(): integer, integer, integer, integer Columns, rows, then pixels; 0 where unknown.
----@field half_blocks fun(picture: gpuimg.Image, true_colour: boolean): string
+---@field half_blocks fun(picture: gpuimg.Image, true_colour: boolean?): string
 ---@field png_text fun(picture: gpuimg.Image): string In base 64.
 ---@field start_profile fun()
 ---@field accounts fun(): table<string, gpuimg.Account> By "source:line".

@@ -42,11 +42,16 @@ void preload_modules(lua_State *L) {
   lua_settop(L, top);
 }
 
-__attribute__((visibility("default"))) int luaopen_gpuimg(lua_State *L) {
+static int open_module(lua_State *L, const char *name) {
   preload_modules(L);
   lua_getglobal(L, "package");
   lua_getfield(L, -1, "preload");
-  lua_getfield(L, -1, "gpuimg");
+  lua_getfield(L, -1, name);
   lua_call(L, 0, 1);
   return 1;
 }
+
+// What a script may require first. Lua looks for both in gpuimg.so.
+#define EXPORTED __attribute__((visibility("default")))
+EXPORTED int luaopen_gpuimg(lua_State *L) { return open_module(L, "gpuimg"); }
+EXPORTED int luaopen_gpuimg_assert(lua_State *L) { return open_module(L, "gpuimg.assert"); }
