@@ -9,7 +9,7 @@ constexpr int QUAD = 4, SLAB_BITS = QUAD * WORDS * 32, STRIPS = STEP_ROWS / 2;
 
 // Before sm_80 tensor cores have only XOR. Since then AND is the fast one, and the distance is
 // |a| + |b| - 2 |a AND b|.
-constexpr bool BY_AND = __CUDA_ARCH__ >= 800 && !FORCE_XOR;
+constexpr bool BY_AND = __CUDA_ARCH__ >= 800;
 
 struct Slab {
   u32 words[WORDS];

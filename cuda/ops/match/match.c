@@ -1,7 +1,5 @@
 #include "cuda/launch.h"
 #include "pixel/match/search.h"
-#include <stdlib.h>
-#define TUNE(name, value) (getenv(name) ? atoi(getenv(name)) : (value))
 
 enum {
   WARP = 32,
@@ -9,6 +7,7 @@ enum {
   MAX_THREADS = 1024,
   STEP_SHIFT = 3,
   GROUPS_PER_WARP = 4,
+  WARPS_PER_MULTIPROCESSOR = 128,
   TILE_QUERIES = 16,
   MAX_SHARED_BITS = 4096,
   SCRATCH_BYTES = 128 << 20,
@@ -17,17 +16,17 @@ enum {
 // Small groups cost many minima, and large ones many rows to measure again.
 static int group_shift(int rows, int k, int bits) {
   int shift = STEP_SHIFT;
-  while ((i64)k * CEIL_DIV(bits, 256) << (2 * shift + TUNE("M_G", 2)) < rows)
+  while ((i64)k * CEIL_DIV(bits, 256) << (2 * shift + 2) < rows)
     shift++;
   return shift;
 }
 
 static bool find_minima(const Search *search) {
   int queries = search->queries.shape.height, bits = search->bits;
-  int tiles = queries <= TILE_QUERIES ? 1 : TUNE("M_TILES", 4);
+  int tiles = queries <= TILE_QUERIES ? 1 : 4;
   int batches = CEIL_DIV(queries, tiles * TILE_QUERIES);
   int turns = CEIL_DIV(search->groups, GROUPS_PER_WARP);
-  int warps = TUNE("M_WARPS", 128) * gpu.multiprocessors;
+  int warps = WARPS_PER_MULTIPROCESSOR * gpu.multiprocessors;
   int spans = CEIL_DIV(turns, CEIL_DIV(turns, CEIL_DIV(warps, batches)));
   return launch(&(Launch){
       .file = "match/minima.cu",
@@ -36,7 +35,6 @@ static bool find_minima(const Search *search) {
                     {"WORDS", bits <= 256 ? 2 : 4},
                     {"ONE_SLAB", bits <= 512},
                     {"STEP_ROWS", 1 << STEP_SHIFT},
-                    {"FORCE_XOR", TUNE("M_XOR", 0)},
                     {"THREADS", THREADS}},
       .grid = {.blocks.x = CEIL_DIV(batches * spans, THREADS / WARP), .threads.x = THREADS},
       .arguments = {search, &spans},
@@ -56,7 +54,7 @@ static bool find_nearest(const Search *search) {
       .file = "match/nearest.cu",
       .kernel = "nearest",
       .constants = {{"LANES", lanes}, {"COUNTS_FIT", counts_fit}},
-      .grid = {.blocks.x = queries, .threads.x = TUNE("M_THREADS", threads)},
+      .grid = {.blocks.x = queries, .threads.x = threads},
       .shared = counts_fit ? (search->bits + 1) * (int)sizeof(u32) : 0,
       .arguments = {search},
   });

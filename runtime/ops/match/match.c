@@ -69,7 +69,7 @@ static void fill_tile(const Tile *tile, Plane train) {
       const u64 *words = tile->words + (i64)(row & -STRIP) * tile->depth + (row & (STRIP - 1));    \
       i64 sums[LANES] = {0}, worst = (i64)(heap[0] >> 32), better = 0;                             \
       for (i64 word = 0; word < tile->depth; word++)                                               \
-        for (int i = 0; i < (LANES); i++)                                      \
+        for (int i = 0; i < (LANES); i++)                                                          \
           sums[i] += __builtin_popcountll(query[word] ^ words[word * STRIP + i]);                  \
       for (int i = 0; i < (LANES); i++)                                                            \
         better |= sums[i] - worst;                                                                 \
@@ -81,14 +81,14 @@ static void fill_tile(const Tile *tile, Plane train) {
 VECTORISED DEFINE_SCAN(scan_by_words, 8)
 
 #ifdef __x86_64__
-// Counting bits in vectors belongs to no level that VECTORISED could name.
-__attribute__((target("avx512vpopcntdq"))) DEFINE_SCAN(scan_by_vectors, STRIP)
+    // Counting bits in vectors belongs to no level that VECTORISED could name.
+    __attribute__((target("avx512vpopcntdq"))) DEFINE_SCAN(scan_by_vectors, STRIP)
 #define SCAN (__builtin_cpu_supports("avx512vpopcntdq") ? scan_by_vectors : scan_by_words)
 #else
 #define SCAN scan_by_words
 #endif
 
-typedef struct Scanner {
+        typedef struct Scanner {
   Plane queries, train;
   int k, tile_rows;
   Tile tile;

@@ -31,7 +31,7 @@ local function case(queries, rows, bytes, k)
       return distances
     end,
     peers = {
-      torch_eager = { setup = SIGNS, ("(a @ b).%s"):format(best), compared = "(a.shape[1] - result.values.int()) // 2" },
+      torch_eager = { setup = SIGNS, ("(a @ b).%s"):format(best), compared = "(len(b) - result.values.int()) // 2" },
       opencv = opencv,
     },
   }
