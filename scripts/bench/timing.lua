@@ -57,6 +57,16 @@ local function driver_copy_rate()
   return 2 * GPU_COPY_BYTES / seconds
 end
 
+---@return number
+local function kernel_copy_rate()
+  local from = gi.new(2 ^ 14, GPU_COPY_BYTES / 2 ^ 14, { fill = 1 }):eval()
+  local seconds = timing.of(function()
+    from:bnot():eval():free()
+  end, gi.sync)
+  from:free()
+  return 2 * GPU_COPY_BYTES / seconds
+end
+
 ---The better of one memcpy and the threads' copy into an image.
 ---@return number
 local function host_copy_rate()
@@ -73,7 +83,8 @@ end
 ---Bytes a second, those read and those written together.
 ---@return number
 function timing.copy_rate()
-  return gi.device() == "cuda" and driver_copy_rate() or host_copy_rate()
+  -- The driver may hand its copy to a copy engine, which is far slower than the memory.
+  return gi.device() == "cuda" and math.max(driver_copy_rate(), kernel_copy_rate()) or host_copy_rate()
 end
 
 return timing
