@@ -51,6 +51,9 @@ kinds.boolean = lua_type("boolean", "true or false")
 kinds.string = lua_type("string", "a string")
 kinds.table = lua_type("table", "a table")
 kinds.callback = lua_type("function", "a function")
+kinds.path = kinds.such_that("a path", "string", function(value)
+  return type(value) == "string" and value ~= ""
+end)
 
 ---@param low number
 ---@param high number

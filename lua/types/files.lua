@@ -14,5 +14,6 @@
 ---@field batch_settings fun(): integer, number, boolean Threads, bytes for errands, whether on a terminal.
 ---@field shard fun(): integer, integer
 ---@field write_file fun(path: string, text: string)
+---@field save_ply fun(path: string, points: gpuimg.Image, colours?: gpuimg.Image)
 ---@field glob fun(pattern: string): string[]
 ---@field formats fun(): string

@@ -6,6 +6,7 @@
 #include "io/atomic_file.h"
 #include "io/errands.h"
 #include "io/paths.h"
+#include "io/ply.h"
 #include <string.h>
 #include <unistd.h>
 
@@ -77,11 +78,14 @@ static Errand *check_errand(lua_State *L) {
   return errand;
 }
 
+static bool download(Node *node, HostImage *image) {
+  return host_image_reserve(image, node->shape) && node_download(node, &image->plane);
+}
+
 static bool save_now(Node *node, const char *path, const SaveOptions *options) {
   HostImage image = {0};
   errands_settle(path);
-  bool done = host_image_reserve(&image, node->shape) && node_download(node, &image.plane) &&
-              image_save(path, &image.plane, options);
+  bool done = download(node, &image) && image_save(path, &image.plane, options);
   host_image_free(&image);
   return done;
 }
@@ -202,6 +206,20 @@ static int write_file(lua_State *L) {
   return 0;
 }
 
+// (path, points, colours or nil)
+static int save_ply(lua_State *L) {
+  const char *path = check_settled_path(L, 1);
+  Node *point_node = check_image(L, 2),
+       *colour_node = lua_isnoneornil(L, 3) ? NULL : check_image(L, 3);
+  HostImage points = {0}, colours = {0};
+  bool done = download(point_node, &points) && (!colour_node || download(colour_node, &colours)) &&
+              ply_save(path, (Cloud){points.plane, colours.plane});
+  host_image_free(&points);
+  host_image_free(&colours);
+  check(L, done);
+  return 0;
+}
+
 static int push_paths(lua_State *L) {
   const glob_t *paths = lua_touserdata(L, 1);
   lua_newtable(L);
@@ -234,4 +252,4 @@ BINDINGS(files, {"load", load}, {"pages", pages}, {"save", save}, {"load_ahead",
          {"finish_load", finish_load}, {"finish_save", finish_save}, {"is_done", is_done},
          {"run_batch", run_batch}, {"batch_depth", get_batch_depth},
          {"batch_settings", batch_settings}, {"shard", shard}, {"write_file", write_file},
-         {"glob", find_paths}, {"formats", formats});
+         {"save_ply", save_ply}, {"glob", find_paths}, {"formats", formats});

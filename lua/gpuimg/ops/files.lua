@@ -6,10 +6,7 @@ local errors = require "gpuimg.errors"
 local kinds = require "gpuimg.kinds"
 local define = require("gpuimg.define").family("Files")
 
-local path_kind = kinds.such_that("a path", "string", function(value)
-  return type(value) == "string" and value ~= ""
-end)
-local PATH = { "path", path_kind }
+local PATH = { "path", kinds.path }
 
 define {
   name = "load",
@@ -47,7 +44,7 @@ define {
   options = {
     { "quality", kinds.integer(1, 100) },
     { "compression", compression_kind },
-    { "metadata_from", path_kind },
+    { "metadata_from", kinds.path },
   },
   returns = "",
   help = [[Writes .png, .jpg, .tif, .pbm, .pgm, .ppm, .pnm, .pam, .pfm or .npy, whole or not at all, and makes missing
@@ -81,7 +78,7 @@ define {
 
 define {
   name = "glob",
-  arguments = { { "pattern", path_kind } },
+  arguments = { { "pattern", kinds.path } },
   returns = "string[]",
   help = [[The paths that match, in natural order: 2.png before 10.png. A pattern may hold `*`, `?`, `[a-z]`,
     `{png,jpg}`, a leading `~`, and `**/` for any depth of folders.]],
@@ -100,12 +97,12 @@ local function own_share(paths)
   return share
 end
 
-local paths_kind = kinds.list("a list of paths", path_kind, 0, math.huge)
+local paths_kind = kinds.list("a list of paths", kinds.path, 0, math.huge)
 
 define {
   name = "batch",
   arguments = {
-    { "paths", kinds.either("a pattern or a list of paths", path_kind, paths_kind) },
+    { "paths", kinds.either("a pattern or a list of paths", kinds.path, paths_kind) },
     { "process", kinds.callback },
   },
   options = { { "on_error", kinds.callback }, { "shard", kinds.boolean } },
