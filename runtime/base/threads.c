@@ -19,7 +19,7 @@ typedef struct Round {
 
 _Thread_local bool thread_works_alone;
 
-static atomic_flag taken = ATOMIC_FLAG_INIT;
+static atomic_bool taken;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t posted = PTHREAD_COND_INITIALIZER, left = PTHREAD_COND_INITIALIZER;
 static Round *open_round;
@@ -69,14 +69,16 @@ static void share(Round *round) {
 
 bool parallel_for(int count, Job job, void *context) {
   Round round = {.job = job, .context = context, .count = count};
-  if (count > 1 && !thread_works_alone && !atomic_flag_test_and_set(&taken)) {
+  if (count > 1 && !thread_works_alone && !atomic_exchange(&taken, true)) {
     share(&round);
-    atomic_flag_clear(&taken);
+    taken = false;
   } else {
     take_jobs(&round);
   }
   return !round.failed || fail("%s", round.message);
 }
+
+int threads_free(void) { return thread_works_alone || taken ? 1 : settings.threads; }
 
 bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument) {
   sigset_t all, before;

@@ -10,6 +10,9 @@ typedef bool (*Job)(void *context, int index);
 // pool is taken, from inside a job or from another thread, the caller runs all the jobs itself.
 bool parallel_for(int count, Job job, void *context);
 
+// How many threads parallel_for would use now, for work that costs more when it is split.
+int threads_free(void);
+
 // Set on a thread that must leave the pool to others.
 extern _Thread_local bool thread_works_alone;
 
