@@ -14,6 +14,10 @@ describe("the REPL on a pipe", function()
     assert.same({ "2\n8\tnil\n8\nimage 4x2, 1 channel, u8\n1\n", 0 }, { output, status })
   end)
 
+  it("takes a script's file, with a byte order mark, a shebang and Windows line ends", function()
+    assert.same({ "3\n", 0 }, { piped("\239\187\191#!/usr/bin/env gpuimg\r", "#'abc'\r") })
+  end)
+
   it("reads on while an entry is unfinished", function()
     assert.equal("1\n2\n3\na\nb\n", (piped("for i = 1, 2 do", "print(i)", "end", "1 +", "2 -- sum", "[[a", "b]]")))
   end)

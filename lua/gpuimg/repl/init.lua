@@ -30,14 +30,22 @@ local function terminal_input()
   }
 end
 
----@type gpuimg.Input
-local piped_input = {
-  read = function()
-    io.stdout:flush()
-    return io.stdin:read("*l")
-  end,
-  remember = function() end,
-}
+---@return gpuimg.Input
+local function piped_input()
+  local first = true
+  return {
+    read = function()
+      io.stdout:flush()
+      local line = io.stdin:read("*l")
+      if first and line then -- A script's file may start with a byte order mark and "#!".
+        line = line:gsub("^\239\187\191", ""):gsub("^#!.*", "")
+      end
+      first = false
+      return line
+    end,
+    remember = function() end,
+  }
+end
 
 ---@param input gpuimg.Input
 ---@param text string The first line.
@@ -93,7 +101,7 @@ end
 return function(at_terminal)
   rawset(_G, "gi", gi)
   rawset(_G, "help", rawget(_G, "help") or help)
-  local input, failed = at_terminal and terminal_input() or piped_input, false
+  local input, failed = at_terminal and terminal_input() or piped_input(), false
   for line in input.read, "> " do
     local chunk, message = read_entry(input, line or "")
     if chunk then
