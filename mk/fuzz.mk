@@ -1,6 +1,6 @@
 # Fuzzes the parsers that are our own, one after another. Needs clang with libFuzzer.
 
-PARSERS ?= exif npy pfm pnm png
+PARSERS ?= exif jpeg npy pfm pnm png
 FUZZ_SECONDS ?= 600
 FUZZ := $(BUILD)/fuzz
 

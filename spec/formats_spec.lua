@@ -60,6 +60,28 @@ describe("the format", function()
       assert.equal(load(jpeg):to_bytes(), load(jpeg:sub(1, -3) .. ("\0"):rep(40) .. "\xFF\xD9trailer"):to_bytes())
     end)
 
+    it("writes and reads strips alike on any number of threads, and misses no damage in them", function()
+      local code = ("gi.noise(531, 563, {channels = %%d}):save(%q) gi.load(%q):save(%q)"):format(
+        path "a.jpg",
+        path "a.jpg",
+        path "a.npy"
+      )
+      for _, channels in ipairs { 1, 3 } do
+        local results = {}
+        for i, threads in ipairs { 1, 2, 7 } do
+          assert.equal("", (files.run(code:format(channels), "--device cpu --threads " .. threads)))
+          results[i] = files.read(path "a.jpg") .. files.read(path "a.npy")
+          assert(results[i] == results[1], threads .. " threads differ")
+        end
+      end
+      local jpeg = files.read(path "a.jpg")
+      for at in jpeg:gmatch("()\xFF[\xD0-\xD7]") do
+        refuses(jpeg:sub(1, at - 400) .. jpeg:sub(at), "Corrupt JPEG")
+        refuses(jpeg:sub(1, at - 1) .. jpeg:sub(at + 2), "Corrupt JPEG")
+        refuses(jpeg:sub(1, at - 1), "truncated")
+      end
+    end)
+
     it("trades size for quality, and makes on white", function()
       local noise = gi.noise(64, 64)
       assert.is_true(#saved(noise, "a.jpg", { quality = 20 }) < #saved(noise, "a.jpg") / 2)
@@ -131,6 +153,10 @@ describe("the format", function()
       end
       refuses(tiff(4, 8, 1, nil, { [273] = 5000, [279] = 4 }), "truncated")
       refuses(tiff(1, 8, 1, { "x" }, { [259] = 12345 }), "compression 12345")
+    end)
+
+    it("names the cause where a download stopped before the directory", function()
+      refuses("II*\0" .. pack("<", 4, 8) .. ("\0"):rep(99), "directory is empty")
     end)
 
     it("has as many pages as it has", function()
@@ -274,8 +300,14 @@ describe("the format", function()
     it("saves what they read back", function()
       save_every_kind(expect)
       local large = gi.noise(700, 500, { type = "u16", channels = 3 })
-      large:save(path "large.tif")
-      expect(path "large.tif", large)
+      for _, compression in ipairs { "deflate", "lzw", "packbits" } do
+        large:save(path(compression .. ".tif"), { compression = compression })
+        expect(path(compression .. ".tif"), large)
+      end
+      for _, channels in ipairs { 1, 3 } do
+        gi.noise(531, 563, { channels = channels }):save(path(channels .. ".jpg"))
+        expect_as_loaded(path(channels .. ".jpg"))
+      end
       compare(160)
     end)
 

@@ -66,11 +66,11 @@ describe("PNG", function()
   it("undoes every filter as libpng does, however the stream is cut", function()
     math.randomseed(1)
     for color, channels in pairs { [0] = 1, [2] = 3, [4] = 2, [6] = 4 } do
-      for _, depth in ipairs { 8, 16 } do
+      for _, depth in ipairs(color == 0 and { 1, 2, 4, 8, 16 } or { 8, 16 }) do
         for _, width in ipairs { 1, 2, 16, 37 } do
           local rows = {}
           for y = 1, 12 do
-            local noise = gi.noise(width * channels * depth / 8, 1, { seed = math.random(1e6) })
+            local noise = gi.noise(math.ceil(width * channels * depth / 8), 1, { seed = math.random(1e6) })
             rows[y] = string.char(math.random(0, 4)) .. noise:to_bytes()
           end
           local image = load {

@@ -13,6 +13,24 @@
 static const char ERRAND[] = "gpuimg errand";
 static int batch_depth;
 
+// Fresh memory costs as much as a plain file takes to read, so this serves one call after another.
+enum { MAX_KEPT_BYTES = 64 << 20 };
+static HostImage kept;
+
+// A finaliser that runs meanwhile may load or save too.
+static HostImage borrow_image(void) {
+  HostImage image = kept;
+  kept = (HostImage){0};
+  return image;
+}
+
+static void return_image(HostImage image) {
+  host_image_free(&kept);
+  kept = image;
+  if (kept.capacity > MAX_KEPT_BYTES)
+    host_image_free(&kept);
+}
+
 static const char *check_path(lua_State *L, int index) {
   size_t length;
   const char *path = luaL_checklstring(L, index, &length);
@@ -38,9 +56,9 @@ static int load(lua_State *L) {
   LoadOptions options = {luaL_checkint(L, 2), lua_toboolean(L, 3), lua_toboolean(L, 4)};
   Node **handle = push_handle(L);
   device_start();
-  HostImage image = {0};
+  HostImage image = borrow_image();
   bool done = image_load(path, options, &image) && upload(handle, &image.plane, path);
-  host_image_free(&image);
+  return_image(image);
   check(L, done);
   return 1;
 }
@@ -83,10 +101,10 @@ static bool download(Node *node, HostImage *image) {
 }
 
 static bool save_now(Node *node, const char *path, const SaveOptions *options) {
-  HostImage image = {0};
+  HostImage image = borrow_image();
   errands_settle(path);
   bool done = download(node, &image) && image_save(path, &image.plane, options);
-  host_image_free(&image);
+  return_image(image);
   return done;
 }
 

@@ -41,6 +41,8 @@ static bool fill(int descriptor, FileContent content, void *context) {
   FILE *file = fdopen(fcntl(descriptor, F_DUPFD_CLOEXEC, 0), "wb");
   if (!file)
     return system_ok(false);
+  char buffer[64 << 10];
+  setvbuf(file, buffer, _IOFBF, sizeof buffer);
   bool written = content(file, context) && system_ok(!fflush(file) && !ferror(file));
   bool closed = fclose(file) == 0;
   return written && system_ok(closed);

@@ -62,10 +62,17 @@ static bool deflate_by_zlib(int level, u8 *in, u32 bytes, bool last, u8 *out, u3
 
 typedef struct Strip {
   int index;
-  bool first, last; // Of its stream.
+  bool first, last; // Of its zlib stream.
   u32 raw_bytes, checksum, bytes;
   u8 *data; // With room for the header before it and the checksum after it.
 } Strip;
+
+static bool deflate_strip(Workspace *work, int level, u8 *raw, Strip *strip) {
+  u32 bytes = strip->raw_bytes;
+  strip->checksum = isal_adler32(1, raw, bytes);
+  return level == 1 ? deflate_by_isal(work, raw, bytes, strip->last, strip->data, &strip->bytes)
+                    : deflate_by_zlib(level, raw, bytes, strip->last, strip->data, &strip->bytes);
+}
 
 static bool write_strip(Run *run, Strip strip) {
   run->checksum = strip.first ? strip.checksum
@@ -106,7 +113,7 @@ static bool take_strips(void *context, int thread) {
   if (run->next >= run->strips)
     return true;
   int most_rows = MIN(strip_rows(job->row_bytes), job->rows);
-  size_t raw_room = ROUND_UP(most_rows * job->row_bytes, 64), room = raw_room + raw_room / 4 + 1024;
+  size_t raw_room = ROUND_UP(most_rows * job->row_bytes, 64), room = raw_room / 8 * 13 + 1024;
   Workspace *work = malloc(sizeof *work + raw_room + MAX(room + 64, 2 * (size_t)job->row_bytes));
   if (!work)
     return fail("out of memory for compression");
@@ -116,17 +123,15 @@ static bool take_strips(void *context, int thread) {
   for (int index; fine && (index = run->next++) < run->strips;) {
     int top = index * most_rows, rows = MIN(most_rows, job->rows - top);
     Strip strip = {.index = index,
-                   .first = !job->joined || index == 0,
-                   .last = !job->joined || index == run->strips - 1,
+                   .first = !job->compress && (!job->joined || index == 0),
+                   .last = !job->compress && (!job->joined || index == run->strips - 1),
                    .raw_bytes = rows * job->row_bytes,
                    .bytes = room,
                    .data = rest + HEADER_BYTES};
     job->fill(job->context, raw, top, rows, rest);
-    strip.checksum = isal_adler32(1, raw, strip.raw_bytes);
-    bool compressed = job->level == 1 ? deflate_by_isal(work, raw, strip.raw_bytes, strip.last,
-                                                        strip.data, &strip.bytes)
-                                      : deflate_by_zlib(job->level, raw, strip.raw_bytes,
-                                                        strip.last, strip.data, &strip.bytes);
+    bool compressed = job->compress
+                          ? job->compress(job->context, raw, rows, strip.data, &strip.bytes)
+                          : deflate_strip(work, job->level, raw, &strip);
     fine = write_in_turn(run, strip, compressed);
   }
   free(work);

@@ -16,6 +16,8 @@ typedef struct Deflation {
   void (*fill)(void *context, u8 *strip, int top, int rows, u8 *scratch);
   // One thread at a time.
   bool (*write)(void *context, int index, u8 *data, size_t bytes);
+  // Any thread: another codec in place of deflate, or NULL. Takes and updates the room at `out`.
+  bool (*compress)(void *context, u8 *strip, int rows, u8 *out, u32 *room);
 } Deflation;
 
 int strip_rows(i64 row_bytes);

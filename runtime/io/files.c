@@ -13,30 +13,6 @@ static const Format *const formats[] = {&png_format, &jpeg_format, &tiff_format,
                                         &pnm_format, &pfm_format,  &npy_format};
 const char image_format_names[] = "PNG, JPEG, TIFF, PNM, PFM, NPY";
 
-static const char TRUNCATED[] = "the file is truncated";
-
-bool reading_begin(Reading *reading, i64 width, i64 height, i64 channels, Type type) {
-  if (!shape_make(&reading->shape, width, height, channels, type))
-    return false;
-  if (!reading->image)
-    return true;
-  if (!within_memory_limit((double)shape_bytes(reading->shape)))
-    return fail("the image is %lldx%lldx%lld %s: %s", width, height, channels, type_names[type],
-                error_message());
-  return host_image_reserve(reading->image, reading->shape);
-}
-
-bool reading_get(Reading *reading, void *data, size_t bytes) {
-  return fread(data, 1, bytes, reading->file) == bytes ||
-         fail("%s", ferror(reading->file) ? strerror(errno) : TRUNCATED);
-}
-
-bool reading_has(Reading *reading, double bytes) {
-  double left = (double)(reading->file_bytes - ftello(reading->file));
-  return bytes <= left ||
-         fail("%s: its header promises %.0f bytes, and %.0f follow", TRUNCATED, bytes, left);
-}
-
 static bool read_content(Reading *reading) {
   struct stat status;
   if (fstat(fileno(reading->file), &status) != 0)

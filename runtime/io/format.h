@@ -46,6 +46,10 @@ bool reading_get(Reading *reading, void *data, size_t bytes);
 // For readers: whether the rest of the file has so many bytes.
 bool reading_has(Reading *reading, double bytes);
 
+// For readers: hands the lines that follow in the file to `take`, on all cores and in any order.
+typedef bool (*TakeLine)(void *context, int line, u8 *stored);
+bool reading_lines(Reading *reading, int lines, i64 line_bytes, TakeLine take, void *context);
+
 // For `holds`: whether the type is `bit`, or unsigned and no wider than `widest`.
 bool holds_unsigned(const char *format, Type type, Type widest);
 

@@ -12,6 +12,7 @@ typedef struct Array {
   Storage storage;
   bool boolean, fortran;
   i64 height, width, channels;
+  Plane image;
 } Array;
 
 // The header is a Python dictionary. This finds the text of a key's value.
@@ -73,28 +74,39 @@ static bool read_header(Reading *reading, Array *array) {
          parse_shape(value_of(header, "shape"), array);
 }
 
-// A line is a row, or in Fortran order one channel of a column.
-static bool read_lines(Reading *reading, Array array, Plane image) {
+static bool take_row(void *context, int y, u8 *stored) {
+  const Array *array = context;
+  Plane image = array->image;
+  if (!array->boolean)
+    return samples_decode(ROW(u8, image, y), 1, stored, row_samples(image.shape), array->storage);
+  bits_pack(ROW(u8, image, y), stored, row_samples(image.shape));
+  return true;
+}
+
+// In Fortran order a line is one channel of a column.
+static bool take_column(void *context, int line, u8 *stored) {
+  const Array *array = context;
+  Plane image = array->image;
+  i64 sample = line % array->width * array->channels + line / array->width;
   int size = type_size(image.shape.type);
-  i64 count = array.fortran ? array.height : row_samples(image.shape);
-  i64 lines = array.fortran ? row_samples(image.shape) : array.height;
-  i64 bytes = count * (array.storage.bits / 8);
-  u8 *stored = reading_has(reading, (double)bytes * (double)lines) ? allocate(bytes) : NULL;
-  bool done = stored;
-  for (i64 line = 0; done && line < lines; line++) {
-    i64 sample = line % array.width * array.channels + line / array.width;
-    done = reading_get(reading, stored, bytes);
-    if (done && image.shape.type != TYPE_bit)
-      done = samples_decode(array.fortran ? image.data + sample * size : ROW(u8, image, line),
-                            array.fortran ? image.pitch / size : 1, stored, count, array.storage);
-    else if (done && array.fortran)
-      for (i64 y = 0; y < count; y++)
-        sample_set(TYPE_bit, ROW(u8, image, y), sample, stored[y]);
-    else if (done)
-      bits_pack(ROW(u8, image, line), stored, count);
-  }
-  free(stored);
-  return done;
+  if (!array->boolean)
+    return samples_decode(image.data + sample * size, image.pitch / size, stored, array->height,
+                          array->storage);
+  for (i64 y = 0; y < array->height; y++)
+    if (stored[y]) // Another thread may have the byte's other columns.
+      __atomic_fetch_or(ROW(u8, image, y) + sample / 8, 1 << sample % 8, __ATOMIC_RELAXED);
+  return true;
+}
+
+static bool read_samples(Reading *reading, Array *array) {
+  Shape shape = reading->shape;
+  i64 size = array->storage.bits / 8;
+  array->image = reading->image->plane;
+  if (!array->fortran)
+    return reading_lines(reading, shape.height, row_samples(shape) * size, take_row, array);
+  if (array->boolean && reading_has(reading, (double)row_samples(shape) * shape.height))
+    memset(array->image.data, 0, shape_bytes(shape));
+  return reading_lines(reading, row_samples(shape), shape.height * size, take_column, array);
 }
 
 static bool npy_read(Reading *reading) {
@@ -103,7 +115,7 @@ static bool npy_read(Reading *reading) {
   return read_header(reading, &array) && storage_type(array.storage, &type) &&
          reading_begin(reading, array.width, array.height, array.channels,
                        array.boolean ? TYPE_bit : type) &&
-         (!reading->image || read_lines(reading, array, reading->image->plane));
+         (!reading->image || read_samples(reading, &array));
 }
 
 static void write_header(FILE *file, Shape shape) {

@@ -18,6 +18,6 @@ bool png_read(Reading *reading);
 // path's.
 typedef enum FastResult { FAST_READ, FAST_DECLINED, FAST_WRONG_CHECKSUM } FastResult;
 
-// Reads on from the header of the first IDAT chunk, for an image of 8 or 16 bits that is not
-// interlaced and needs no expansion. Declines anything unusual or wrong.
-FastResult png_read_fast(FILE *file, const Plane *image);
+// Reads on from the header of the first IDAT chunk, for an image that is not interlaced and has no
+// colour key. Declines anything unusual or wrong.
+FastResult png_read_fast(FILE *file, const Plane *image, int depth, bool indexed);

@@ -144,27 +144,50 @@ static bool read_to_end(Stream *stream) {
   return is_chunk(stream, "IEND") && !stream->chunk.left && close_chunk(stream);
 }
 
-static bool read_bands(Stream *stream, const Plane *image, int band_rows) {
-  Shape shape = image->shape;
-  i64 bytes = row_bytes(shape);
+typedef struct Rows {
+  Plane image;
+  int depth, per_band;
+  bool indexed;
+  i64 bytes; // As stored, without the filter's number.
+  u8 *above; // Zeros at first.
+} Rows;
+
+static bool take_row(Rows *rows, int y, u8 *stored) {
+  Shape shape = rows->image.shape;
   int size = type_size(shape.type);
-  const u8 *above = stream->rows + band_rows * (bytes + 1); // Zeros.
-  for (int y = 0; y < shape.height;) {
-    i64 band_bytes = MIN(band_rows, shape.height - y) * (bytes + 1);
+  u8 *row = ROW(u8, rows->image, y);
+  samples_swap(stored + 1, rows->bytes / size, size); // Filters treat both bytes alike.
+  if (!unfilter(*stored, row, stored + 1, rows->above, rows->bytes, size * shape.channels))
+    return false;
+  if (rows->depth >= 8) {
+    rows->above = row;
+    return true;
+  }
+  memcpy(rows->above, row, rows->bytes);
+  samples_decode(row, 1, memcpy(stored, row, rows->bytes), shape.width,
+                 (Storage){KIND_UNSIGNED, rows->depth, false});
+  if (!rows->indexed)
+    samples_stretch(row, shape.width, (1 << rows->depth) - 1);
+  return true;
+}
+
+static bool read_bands(Stream *stream, Rows rows) {
+  int height = rows.image.shape.height;
+  i64 stride = rows.bytes + 1;
+  rows.above = stream->rows + rows.per_band * stride;
+  for (int y = 0; y < height;) {
+    i64 band_bytes = MIN(rows.per_band, height - y) * stride;
     if (inflate_some(stream, stream->rows, band_bytes) != band_bytes)
       return false;
-    for (u8 *row = stream->rows; row < stream->rows + band_bytes; row += bytes + 1, y++) {
-      samples_swap(row + 1, row_samples(shape), size); // Filters treat both bytes alike.
-      if (!unfilter(*row, ROW(u8, *image, y), row + 1, above, bytes, size * shape.channels))
+    for (u8 *stored = stream->rows; stored < stream->rows + band_bytes; stored += stride)
+      if (!take_row(&rows, y++, stored))
         return false;
-      above = ROW(u8, *image, y);
-    }
   }
   return read_to_end(stream);
 }
 
-FastResult png_read_fast(FILE *file, const Plane *image) {
-  i64 stride = row_bytes(image->shape) + 1;
+FastResult png_read_fast(FILE *file, const Plane *image, int depth, bool indexed) {
+  i64 stride = CEIL_DIV((i64)row_samples(image->shape) * depth, 8) + 1;
   int band_rows = (int)CLAMP(BAND_BYTES / stride, 1, image->shape.height);
   Stream *stream =
       stride > MAX_ROW_BYTES ? NULL : calloc(1, sizeof *stream + (band_rows + 1) * stride + LANES);
@@ -173,7 +196,8 @@ FastResult png_read_fast(FILE *file, const Plane *image) {
   stream->file = file;
   isal_inflate_init(&stream->state);
   stream->state.crc_flag = ISAL_ZLIB;
-  bool done = open_chunk(stream) && read_bands(stream, image, band_rows);
+  bool done = open_chunk(stream) &&
+              read_bands(stream, (Rows){*image, depth, band_rows, indexed, stride - 1, NULL});
   bool wrong_checksum = stream->status == ISAL_INCORRECT_CHECKSUM;
   free(stream);
   return done ? FAST_READ : wrong_checksum ? FAST_WRONG_CHECKSUM : FAST_DECLINED;

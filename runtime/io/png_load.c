@@ -75,11 +75,11 @@ static void read_rows(Reader *reader, bool indexed) {
   png_read_end(png, reader->info);
 }
 
-static bool try_fast_path(Reader *reader) {
+static bool try_fast_path(Reader *reader, int depth, bool indexed) {
   FILE *file = reader->reading->file;
   off_t resume = ftello(file);
   fseeko(file, resume - CHUNK_HEADER_BYTES, SEEK_SET);
-  FastResult result = png_read_fast(file, &reader->reading->image->plane);
+  FastResult result = png_read_fast(file, &reader->reading->image->plane, depth, indexed);
   if (result == FAST_WRONG_CHECKSUM)
     png_error(reader->png, "IDAT: incorrect data check");
   fseeko(file, resume, SEEK_SET);
@@ -114,8 +114,8 @@ static bool read_image(Reader *reader) {
     // Deflate shrinks 1032 to 1 at best. Past that, libpng would clear huge rows only to fail.
     if (!reading_has(reading, (double)width * height * depth / 8 / 1040))
       return fail("the file is truncated: it is too short for %ux%u pixels", width, height);
-    bool plain = depth >= 8 && !interlace && !keyed && !reading->options.libpng_only;
-    if (!plain || !try_fast_path(reader))
+    bool plain = !interlace && !keyed && !reading->options.libpng_only;
+    if (!plain || !try_fast_path(reader, depth, indexed))
       read_rows(reader, indexed);
   }
   note_metadata(reader);

@@ -139,8 +139,8 @@ static bool png_write(FILE *file, const Writing *writing) {
   bool bilevel = shape.type == TYPE_bit && shape.channels == 1;
   Writer writer = {file, writing->image, bilevel, level > 0,
                    bilevel ? row_bytes(shape) : unpacked_row_bytes(shape)};
-  Deflation deflation = {shape.height, writer.row_bytes + 1, level,    true,
-                         &writer,      fill_strip,           put_strip};
+  Deflation deflation = {shape.height, writer.row_bytes + 1, level,     true,
+                         &writer,      fill_strip,           put_strip, NULL};
   return put_header(&writer, &writing->options->metadata) && deflate_strips(&deflation) &&
          put_chunk(file, "IEND", "", 0);
 }

@@ -11,6 +11,12 @@ typedef struct Header {
   i64 width, height, channels, maximum;
 } Header;
 
+typedef struct Reader {
+  Header header;
+  Storage storage;
+  Plane image;
+} Reader;
+
 // The next character, where a comment counts as the end of its line.
 static int next_character(FILE *file) {
   int c = getc_unlocked(file);
@@ -79,16 +85,17 @@ static bool read_header(Reading *reading, Header *header) {
           read_number(reading->file, "the maximum", &header->maximum));
 }
 
-// Whether the samples are there. A header with Windows line ends leaves one byte of its own.
-static bool find_samples(Reading *reading, double bytes) {
+// A header with Windows line ends leaves one byte of its own before the samples.
+static bool read_binary(Reading *reading, Reader *reader, TakeLine take) {
   FILE *file = reading->file;
-  if ((double)(reading->file_bytes - ftello(file)) == bytes + 1) {
+  i64 bytes = CEIL_DIV((i64)row_samples(reading->shape) * reader->storage.bits, 8);
+  if (reading->file_bytes - ftello(file) == bytes * reading->shape.height + 1) {
     fseeko(file, -1, SEEK_CUR);
     int last = getc(file), next = getc(file);
     if (last != '\r' || next != '\n')
       ungetc(next, file);
   }
-  return reading_has(reading, bytes);
+  return reading_lines(reading, reading->shape.height, bytes, take, reader);
 }
 
 static bool within_maximum(i64 value, Header header) {
@@ -112,15 +119,34 @@ static bool read_text_row(FILE *file, Header header, Shape shape, void *row) {
   return true;
 }
 
-static bool read_binary_row(Reading *reading, Header header, Storage storage, u8 *stored, u8 *row) {
-  i64 count = row_samples(reading->shape), highest = 0;
-  if (!reading_get(reading, stored, CEIL_DIV(count * storage.bits, 8)) ||
-      !samples_decode(row, 1, stored, count, storage))
-    return false;
-  if (header.maximum != (1 << storage.bits) - 1)
+static void scale_row(Header header, u8 *row, i64 count) {
+  if (is_bitmap(header)) // Where 1 is black.
     for (i64 i = 0; i < count; i++)
-      highest = MAX(highest, storage.bits == 16 ? ((u16 *)row)[i] : row[i]);
-  return within_maximum(highest, header);
+      row[i] ^= 1;
+  if (header.maximum < 255)
+    samples_stretch(row, count, (int)header.maximum);
+}
+
+static bool read_text(FILE *file, Header header, Plane image) {
+  for (int y = 0; y < image.shape.height; y++) {
+    if (!read_text_row(file, header, image.shape, ROW(u8, image, y)))
+      return false;
+    scale_row(header, ROW(u8, image, y), row_samples(image.shape));
+  }
+  return true;
+}
+
+static bool take_row(void *context, int y, u8 *stored) {
+  const Reader *reader = context;
+  u8 *row = ROW(u8, reader->image, y);
+  int bits = reader->storage.bits, count = row_samples(reader->image.shape), highest = 0;
+  if (!samples_decode(row, 1, stored, count, reader->storage))
+    return false;
+  if (reader->header.maximum != (1 << bits) - 1)
+    for (i64 i = 0; i < count; i++)
+      highest = MAX(highest, bits == 16 ? ((u16 *)row)[i] : row[i]);
+  scale_row(reader->header, row, count);
+  return within_maximum(highest, reader->header);
 }
 
 static bool pnm_read(Reading *reading) {
@@ -135,27 +161,10 @@ static bool pnm_read(Reading *reading) {
   if (!reading->image)
     return true;
 
-  Plane image = reading->image->plane;
-  i64 count = row_samples(image.shape);
-  bool text = header.kind <= '3';
   Storage storage = {KIND_UNSIGNED, is_bitmap(header) ? 1 : type_bits(type), type == TYPE_u16};
-  i64 stored_bytes = CEIL_DIV(count * storage.bits, 8);
-  if (!text && !find_samples(reading, (double)stored_bytes * image.shape.height))
-    return false;
-  u8 *stored = allocate(stored_bytes);
-  bool done = stored;
-  for (int y = 0; done && y < image.shape.height; y++) {
-    u8 *row = ROW(u8, image, y);
-    done = text ? read_text_row(reading->file, header, image.shape, row)
-                : read_binary_row(reading, header, storage, stored, row);
-    if (is_bitmap(header)) // Where 1 is black.
-      for (i64 i = 0; i < count; i++)
-        row[i] ^= 1;
-    if (header.maximum < 255)
-      samples_stretch(row, count, (int)header.maximum);
-  }
-  free(stored);
-  return done;
+  Reader reader = {header, storage, reading->image->plane};
+  return header.kind <= '3' ? read_text(reading->file, header, reader.image)
+                            : read_binary(reading, &reader, take_row);
 }
 
 static char kind_for(const Writing *writing) {
@@ -229,7 +238,15 @@ const Format pnm_format = {.name = "PNM",
                            .holds = pnm_holds,
                            .write = pnm_write};
 
-// PFM's rows run from the bottom up. Only the sign of its scale counts: negative is little-endian.
+// PFM's rows run from the bottom up.
+static bool take_float_row(void *context, int line, u8 *stored) {
+  const Reader *reader = context;
+  Plane image = reader->image;
+  return samples_decode(ROW(u8, image, image.shape.height - 1 - line), 1, stored,
+                        row_samples(image.shape), reader->storage);
+}
+
+// Only the sign of the scale counts: negative is little-endian.
 static bool pfm_read(Reading *reading) {
   Header header;
   char scale[WORD_SIZE];
@@ -241,16 +258,8 @@ static bool pfm_read(Reading *reading) {
     return false;
   if (!reading->image)
     return true;
-  Plane image = reading->image->plane;
-  if (!find_samples(reading, (double)row_bytes(image.shape) * image.shape.height))
-    return false;
-  for (int y = image.shape.height - 1; y >= 0; y--) {
-    if (!reading_get(reading, ROW(u8, image, y), row_bytes(image.shape)))
-      return false;
-    if (*scale != '-')
-      samples_swap(ROW(u8, image, y), row_samples(image.shape), sizeof(f32));
-  }
-  return true;
+  Reader reader = {header, {KIND_FLOAT, 32, *scale != '-'}, reading->image->plane};
+  return read_binary(reading, &reader, take_float_row);
 }
 
 static bool pfm_write(FILE *file, const Writing *writing) {

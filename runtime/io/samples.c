@@ -117,6 +117,9 @@ bool samples_decode(void *samples, i64 step, u8 *stored, i64 count, Storage stor
   } else if (storage.bits == 1 && type == TYPE_u8 && step == 1) {
     reverse_bits(stored, stored, CEIL_DIV(count, 8), 0);
     bits_unpack(samples, stored, 0, count);
+  } else if (type == TYPE_u8 && 8 % storage.bits == 0) {
+    for (i64 i = 0, at = 0; i < count; i++, at += storage.bits)
+      ((u8 *)samples)[i * step] = (u8)(stored[at / 8] << at % 8) >> (8 - storage.bits);
   } else {
     for (i64 i = 0; i < count; i++) {
       double value;

@@ -18,6 +18,8 @@ static void on_error(const char *module, const char *format, va_list arguments) 
   if (seen.damaged)
     return;
   vsnprintf(seen.cause, sizeof seen.cause, format, arguments);
+  if (strstr(seen.cause, "directory (0 elements")) // libtiff blames the memory.
+    strcpy(seen.cause, "damaged TIFF: a page's directory is empty");
   // A tag with a value out of range is dropped, and the call fails if it needed that one.
   seen.damaged = !strstr(format, "Bad value");
 }

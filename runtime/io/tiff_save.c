@@ -1,11 +1,14 @@
-// Every type is stored as it is. Deflate, the default, runs on all cores and reaches libtiff as raw
-// strips; libtiff's own codecs do the rest, and G4 for masks.
+// Every type is stored as it is. Strips are compressed on all cores and reach libtiff raw, except a
+// mask's G4, which readers of faxes expect in one strip.
 #include "base/common.h"
 #include "io/deflate.h"
 #include "io/samples.h"
 #include "io/tiff_codec.h"
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 // LZW can grow its input by half, and offsets in a classic TIFF have 32 bits.
 static const i64 MAX_CLASSIC_BYTES = 5LL << 29;
@@ -97,6 +100,32 @@ static bool set_tags(const Writer *writer) {
       (!writer->predicted || TIFFSetField(tiff, TIFFTAG_PREDICTOR, PREDICTOR_HORIZONTAL)));
 }
 
+// libtiff's codecs work only on a file, so the strip becomes a grey image in memory.
+static bool compress_by_libtiff(void *context, u8 *strip, int rows, u8 *out, u32 *room) {
+  const Writer *whole = context;
+  int descriptor = memfd_create("strip", MFD_CLOEXEC);
+  if (descriptor < 0)
+    return fail("%s", strerror(errno));
+  TiffFile file;
+  bool done = tiff_open(&file, descriptor, "w");
+  Writer part = {.tiff = file.tiff,
+                 .image.shape = {(int)whole->row_bytes, rows, 1, TYPE_u8},
+                 .compression = whole->compression,
+                 .row_bytes = whole->row_bytes};
+  done = done && set_tags(&part) &&
+         tiff_check(TIFFWriteEncodedStrip(file.tiff, 0, strip, rows * whole->row_bytes) >= 0);
+  if (done) {
+    i64 bytes = (i64)TIFFGetStrileByteCount(file.tiff, 0);
+    off_t offset = (off_t)TIFFGetStrileOffset(file.tiff, 0);
+    done = (bytes <= *room && pread(descriptor, out, bytes, offset) == bytes) ||
+           fail("a strip cannot be compressed");
+    *room = bytes;
+  }
+  tiff_close(&file);
+  close(descriptor);
+  return done;
+}
+
 static bool tiff_write(FILE *file, const Writing *writing) {
   static const int schemes[] = {[COMPRESSION_IS_DEFAULT] = COMPRESSION_ADOBE_DEFLATE,
                                 [COMPRESSION_IS_NONE] = COMPRESSION_NONE,
@@ -118,10 +147,18 @@ static bool tiff_write(FILE *file, const Writing *writing) {
   bool big = writer.row_bytes * shape.height > MAX_CLASSIC_BYTES;
   bool done = tiff_open(&output, fileno(file), big ? "w8" : "w");
   writer.tiff = output.tiff;
-  Deflation deflation = {shape.height, writer.row_bytes, deflate_level(options), false, &writer,
-                         fill_strip,   put_strip};
+  Deflation deflation = {shape.height,
+                         writer.row_bytes,
+                         deflate_level(options),
+                         false,
+                         &writer,
+                         fill_strip,
+                         put_strip,
+                         deflated ? NULL : compress_by_libtiff};
+  bool by_rows =
+      writer.compression == COMPRESSION_NONE || writer.compression == COMPRESSION_CCITTFAX4;
   done = done && set_tags(&writer) && tiff_set_metadata(writer.tiff, &options->metadata) &&
-         (deflated ? deflate_strips(&deflation) : write_rows(&writer)) &&
+         (by_rows ? write_rows(&writer) : deflate_strips(&deflation)) &&
          tiff_check(TIFFFlush(writer.tiff));
   tiff_close(&output);
   return done;

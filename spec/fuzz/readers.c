@@ -110,6 +110,20 @@ static void fuzz_png(const u8 *data, size_t bytes) {
   compare_png_readers(png, bytes);
 }
 
+// Only the search for restart markers is ours. libjpeg's verdict on bad codes depends on its
+// buffer.
+static void fuzz_jpeg(const u8 *data, size_t bytes) {
+  HostImage whole = {0}, bands = {0};
+  bool by_one = load(data, bytes, (LoadOptions){0}, &whole);
+  settings.threads = 3;
+  bool by_several = load(data, bytes, (LoadOptions){0}, &bands);
+  settings.threads = 1;
+  require(!by_one || (by_several && same_samples(whole.plane, bands.plane)),
+          "bands give the samples of one decoder");
+  host_image_free(&whole);
+  host_image_free(&bands);
+}
+
 static void fuzz_exif(const u8 *data, size_t bytes) {
   Exif exif = exif_parse(data, bytes);
   require(exif.orientation >= 1 && exif.orientation <= 8, "the orientation is one of eight");
@@ -120,11 +134,8 @@ static void fuzz_exif(const u8 *data, size_t bytes) {
 static const struct Parser {
   const char *name, *marks;
   void (*fuzz)(const u8 *data, size_t bytes);
-} parsers[] = {{"exif", "IM", fuzz_exif},
-               {"npy", "N", fuzz_file},
-               {"pfm", "Ff", fuzz_file},
-               {"pnm", "1234567", fuzz_file},
-               {"png", "P", fuzz_png}},
+} parsers[] = {{"exif", "IM", fuzz_exif}, {"jpeg", "\xD8", fuzz_jpeg},   {"npy", "N", fuzz_file},
+               {"pfm", "Ff", fuzz_file},  {"pnm", "1234567", fuzz_file}, {"png", "P", fuzz_png}},
   *parser;
 
 int LLVMFuzzerInitialize(__attribute__((unused)) int *argc, __attribute__((unused)) char ***argv) {

@@ -50,6 +50,11 @@ seed("png", files.png { width = 6, height = 5, rows = rows, before = files.chunk
 local palette = files.chunk("PLTE", "abcdefghi") .. files.chunk("tRNS", "a")
 seed("png", files.png { width = 3, color = 3, rows = "\1\0\1\1", before = palette })
 
+for _, fill in ipairs { 99, { 9, 99, 199 } } do
+  local flat = gi.new(512, 520, { fill = fill })
+  flat:paste(gi.noise(4, 80, { channels = flat.channels }), 0, 160):save(next_path("jpeg"), { quality = 10 })
+end
+
 seed("pnm", "P1\n# a comment\n3 2\n101\n0 1 0\n")
 seed("pnm", "P2\r\n2 2\r\n1000\r\n0 7\r\n999 1000\r\n")
 seed("pnm", "P3 1 2 15 1 2 3 4 5 6")

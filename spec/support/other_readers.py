@@ -1,7 +1,7 @@
 """Reads and writes image files with libraries other than gpuimg, for its specs.
 
 compare LIST   LIST has lines of FILE, PAGE and an NPY file with the samples expected of it
-write FOLDER   writes TIFF and NPY files in many layouts, and prints their paths
+write FOLDER   writes TIFF, NPY and JPEG files in many layouts, and prints their paths
 """
 
 import itertools
@@ -95,6 +95,15 @@ def write(folder):
     name = next(names) + ".tif"
     tifffile.imwrite(name, large, photometric="minisblack", tile=(128, 128), compression="lzw")
     print(name)
+    for samples in [large[0], large[0] > 30000]:
+        name = next(names) + ".npy"
+        np.save(name, np.asfortranarray(samples))
+        print(name)
+    photo = Image.fromarray(random.integers(0, 256, (523, 517, 3), "u1"))
+    for mode, subsampling in [("L", 0), ("L", 2), ("CMYK", 0), ("RGB", 0), ("RGB", 1), ("RGB", 2)]:
+        name = next(names) + ".jpg"
+        photo.convert(mode).save(name, subsampling=subsampling, restart_marker_blocks=7)
+        print(name)
 
 
 logging.disable(logging.WARNING)

@@ -11,7 +11,7 @@ import cv2
 import formats
 from common import HERE, REPEATS, comparison, empty, median_seconds, mosaic, report, require_same, run
 
-SMALL_SIDE, SMALL_FOR_EACH_LARGE = 256, 50
+SMALL_SIDE, SMALL_FOR_EACH_LARGE = 256, 40
 
 
 def copies(pixels, count, folder):
