@@ -132,7 +132,7 @@ bool png_read(Reading *reading) {
   Reader reader = {.reading = reading};
   reader.png = png_create_read_struct(PNG_LIBPNG_VER_STRING, &reader, on_error, on_warning);
   reader.info = png_create_info_struct(reader.png);
-  bool done = reader.info ? read_or_jump(&reader) : fail("libpng cannot start");
+  bool done = reader.info ? read_or_jump(&reader) : fail("out of memory for libpng");
   png_destroy_read_struct(&reader.png, &reader.info, NULL);
   return done;
 }

@@ -2,6 +2,7 @@
 
 #include "base/common.h"
 #include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -24,7 +25,10 @@ static void on_error(const char *module, const char *format, va_list arguments) 
   seen.damaged = !strstr(format, "Bad value");
 }
 
-static void forget(void) { *seen.cause = seen.damaged = seen.ran_out = false; }
+static void forget(void) {
+  *seen.cause = seen.damaged = seen.ran_out = false;
+  errno = 0;
+}
 
 // Most warnings are about tags. These are about pixels that a decoder then makes up, or about a tag
 // that was cut off.
@@ -38,10 +42,10 @@ static void on_warning(const char *module, const char *format, va_list arguments
 }
 
 bool tiff_check(bool succeeded) {
-  bool fine =
-      (succeeded && !seen.damaged) ||
-      fail("%s%s", seen.ran_out ? "the file is truncated: " : "",
-           *seen.cause ? seen.cause + strspn(seen.cause, ": ") : "its tags do not fit its data");
+  const char *likely = errno == ENOMEM ? "out of memory" : "its tags do not fit its data";
+  bool fine = (succeeded && !seen.damaged) ||
+              fail("%s%s", seen.ran_out ? "the file is truncated: " : "",
+                   *seen.cause ? seen.cause + strspn(seen.cause, ": ") : likely);
   forget();
   return fine;
 }
@@ -117,8 +121,11 @@ bool tiff_open(TiffFile *file, int descriptor, const char *mode) {
 }
 
 void tiff_close(TiffFile *file) {
-  if (file->tiff)
-    TIFFClose(file->tiff);
+  if (!file->tiff)
+    return;
+  // A writer that succeeded has flushed. After a failure, libtiff can crash in trying to.
+  TIFFSetMode(file->tiff, O_RDONLY);
+  TIFFClose(file->tiff);
 }
 
 // libtiff makes up a field for each tag that it does not know, with a 32-bit count.
