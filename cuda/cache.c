@@ -1,13 +1,18 @@
-// An entry is the cubin, then a hash of the key and the cubin.
+// An entry is the cubin, then a hash of the key and the cubin. Entries whose names begin with the
+// same two digits form a set of bounded size, so making room never looks at the whole cache.
 #include "cuda/cache.h"
 
 #include "graph/device.h"
+#include <dirent.h>
+#include <fnmatch.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum { ENTRIES_PER_SET = 32 };
 
 u64 hash_bytes(u64 seed, const void *bytes, size_t size) {
   u64 hash = seed ^ size;
@@ -60,6 +65,35 @@ void *cache_read(u64 key) {
   return NULL;
 }
 
+// Counts the key's set, with any drafts that killed processes left, and names its least recently
+// used.
+static int survey_set(DIR *folder, u64 key, char oldest[NAME_MAX + 1]) {
+  char pattern[32];
+  snprintf(pattern, sizeof pattern, "%02llx??????????????.cubin*", key >> 56);
+  int count = 0;
+  time_t least = 0;
+  struct stat status;
+  rewinddir(folder);
+  for (struct dirent *entry; (entry = readdir(folder));)
+    if (!fnmatch(pattern, entry->d_name, 0) && !fstatat(dirfd(folder), entry->d_name, &status, 0) &&
+        (!count++ || status.st_atime < least)) {
+      least = status.st_atime;
+      snprintf(oldest, NAME_MAX + 1, "%s", entry->d_name);
+    }
+  return count;
+}
+
+static void make_room(u64 key) {
+  DIR *folder = opendir(kernel_cache_folder());
+  if (!folder)
+    return;
+  char oldest[NAME_MAX + 1];
+  while (survey_set(folder, key, oldest) >= ENTRIES_PER_SET &&
+         !unlinkat(dirfd(folder), oldest, 0)) {
+  }
+  closedir(folder);
+}
+
 void cache_write(u64 key, const void *cubin, size_t size) {
   char path[PATH_MAX], temporary[PATH_MAX + 8];
   if (!entry_path(path, key))
@@ -68,6 +102,7 @@ void cache_write(u64 key, const void *cubin, size_t size) {
     *slash = 0;
     mkdir(path, 0777);
   }
+  make_room(key);
   snprintf(temporary, sizeof temporary, "%s.XXXXXX", path);
   int file = mkstemp(temporary);
   if (file < 0)

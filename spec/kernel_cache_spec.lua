@@ -56,6 +56,24 @@ describe("the kernel cache", function()
     assert.equal(0, compiles(ONE_KERNEL))
   end)
 
+  it("drops its least recently used entries to stay bounded, and no other files", function()
+    compiles(ONE_KERNEL)
+    local path = entries()[1]
+    os.remove(path)
+    local set = path:match("^.*/%x%x")
+    local function old_file(name, day)
+      files.shell(("touch -d @%d %s"):format(day * 86400, files.quote(set .. name)))
+      return set .. name
+    end
+    local kept = { [path] = true, [old_file("-notes.txt", 0)] = true }
+    old_file("00000000000000.cubin.draft1", 1)
+    for day = 2, 40 do
+      kept[old_file(("%014x.cubin"):format(day * 7 % 41), day)] = day > 9 or nil
+    end
+    assert.equal(1, compiles(ONE_KERNEL))
+    assert.same(kept, require("pl.tablex").makeset(entries()))
+  end)
+
   it("is done without where it cannot be written", function()
     assert.equal(1, compiles(ONE_KERNEL .. ONE_KERNEL, scratch("a file", "") .. "/cache"))
   end)
