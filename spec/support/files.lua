@@ -29,6 +29,19 @@ function files.run(code, options, prefix)
   return files.shell((prefix or "") .. " " .. files.command(code, options))
 end
 
+-- Runs a script of spec/support in a folder and a process of its own, on the CPU unless `variables` says otherwise.
+function files.run_support(folder, variables, options, name, ...)
+  local top, words = require("pl.path").currentdir(), {}
+  for i, word in ipairs { top .. "/spec/support/" .. name, ... } do
+    words[i] = files.quote(word)
+  end
+  local command = "cd %s && timeout 600 env LUA_PATH=%s GPUIMG_DEVICE=cpu GPUIMG_COMPILE_FOR= %s %s %s %s >/dev/null"
+  local lua_path = files.quote(top .. "/?.lua;;")
+  return files.shell(
+    command:format(files.quote(folder), lua_path, variables, files.program(), options, table.concat(words, " "))
+  )
+end
+
 function files.has_python()
   return select(2, files.shell("python3 -c 'import imagecodecs, tifffile, PIL'")) == 0
 end
