@@ -20,6 +20,15 @@ static int run(lua_State *L) {
   return 0;
 }
 
+#ifdef __SANITIZE_ADDRESS__
+// LuaJIT's own allocator would hide its objects, and what they point to, from the sanitizer.
+static void *reallocate(__attribute__((unused)) void *context, void *memory,
+                        __attribute__((unused)) size_t old_size, size_t size) {
+  return memory || size ? realloc(memory, size) : NULL;
+}
+#define luaL_newstate() lua_newstate(reallocate, NULL)
+#endif
+
 int main(__attribute__((unused)) int argc, char **argv) {
   // One stream needs one of the driver's work queues, and each costs time at the start and the end.
   // This is set here because no other thread runs yet.
