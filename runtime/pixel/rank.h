@@ -20,3 +20,9 @@
 // The lowest rank goes to the least sample, or to the greatest. NaN comes last either way.
 #define RANK(T, a, greatest)                                                                       \
   ((a) != (a) ? ALL_BITS(T) : RISING_BITS(T, a) ^ ((greatest) ? ALL_BITS(T) : 0))
+
+// The sample that has this rank. For floats the last rank gives a NaN.
+#define FROM_RISING_BITS(T, bits)                                                                  \
+  FROM_BITS(                                                                                       \
+      T, (bits) ^ (IS_FLOAT(T) && ~(bits)&SIGN_BIT(T) ? ALL_BITS(T) : IS_SIGNED(T) * SIGN_BIT(T)))
+#define FROM_RANK(T, rank, greatest) FROM_RISING_BITS(T, (rank) ^ ((greatest) ? ALL_BITS(T) : 0))
