@@ -3,6 +3,7 @@ local gi = require "gpuimg"
 local objects = require "spec.support.objects"
 local plain = require "spec.support.plain"
 local seeded = require "spec.support.random"
+local trials = require "spec.support.trials"
 
 describe("label", function()
   for _, connectivity in ipairs { 4, 8 } do
@@ -29,6 +30,14 @@ describe("label", function()
     assert.equal(3, select(2, gi.from_table({ { 1 }, { 0 }, { 0 }, { 1 }, { 0 }, { 0 }, { 1 } }):label()))
   end)
 
+  it("numbers a million objects", function()
+    local x, y = gi.coords(2049, 1024)
+    local labels, count = ((x + y) % 2):eq(0):label { connectivity = 4 }
+    assert.equal(2049 * 512, count)
+    assert.equal(count, labels:get(2047, 1023))
+    assert.equal(count * (count + 1) / 2, labels:sum())
+  end)
+
   it("takes any one-channel image for a mask, and ends at a crop's edge", function()
     local img = gi.from_table({ { 5, 5, 5, 5, 5 }, { 5, -2, 0 / 0, 0.5, 5 } }, { type = "f32" })
     assert.same({ { 1, 0, 2 } }, img:crop(1, 1, 3, 1):label():to_table())
@@ -41,6 +50,39 @@ describe("label", function()
     assert.error_matches(function()
       gi.new(100000, 100000):label()
     end, "label: 100000x100000 is too large to label: the limit is 2^33 pixels", 1, true)
+    assert.error_matches(function()
+      gi.new(100000, 100000):fill_holes()
+    end, "fill_holes: 100000x100000 is too large")
+  end)
+end)
+
+describe("choosing objects", function()
+  for _, connectivity in ipairs { 4, 8 } do
+    it(("equals the references with connectivity %d"):format(connectivity), function()
+      local random, options = seeded(10 + connectivity), { connectivity = connectivity }
+      trials.dirty_pool()
+      objects.each_mask(random, objects.SIZES, function(mask, context)
+        local img, min_area = mask:image(), random:pick { 0, 1, 2, 5, 40, 900 }
+        plain.check(objects.remove_small(mask, min_area, connectivity), img:remove_small(min_area, options), context)
+        plain.check(objects.clear_border(mask, connectivity), img:clear_border(options), context)
+        plain.check(objects.fill_holes(mask, connectivity), img:fill_holes(options), context)
+      end)
+    end)
+  end
+
+  it("takes objects to be 8-connected and holes 4-connected", function()
+    local ring = gi.from_table { { 0, 9, 0 }, { 9, 0, 9 }, { 0, 9, 0 } }
+    assert.same({ { 0, 1, 0 }, { 1, 1, 1 }, { 0, 1, 0 } }, ring:fill_holes():to_table())
+    assert.same({ { 0, 1, 0 }, { 1, 0, 1 }, { 0, 1, 0 } }, ring:remove_small(4):to_table())
+    assert.equal(0, ring:remove_small(5):count())
+    assert.equal(0, gi.from_table({ { 9, 0, 0 }, { 0, 9, 0 }, { 0, 0, 0 } }):clear_border():count())
+  end)
+
+  it("ends at a crop's edge", function()
+    local rows = { { 1, 1, 1, 1, 1 }, { 1, 0, 0, 0, 1 }, { 1, 0, 1, 0, 1 }, { 1, 0, 0, 0, 1 }, { 1, 1, 1, 1, 1 } }
+    local inner = gi.from_table(rows, { type = "bit" }):crop(1, 1, 3, 3)
+    assert.equal(1, inner:fill_holes():count())
+    assert.equal(0, inner:crop(1, 0, 2, 3):clear_border():count())
   end)
 end)
 

@@ -1,7 +1,42 @@
--- The labelling engine, for the ops that stand on it. Masks are `bit` images. Nothing here waits for the device.
+-- The labelling engine, for the ops that stand on it. Masks are `bit` images.
 local core = require "gpuimg.core"
+local errors = require "gpuimg.errors"
+local kinds = require "gpuimg.kinds"
+local types = require "gpuimg.types"
 
 local components = {}
+
+---The option that says whether pixels touch at their corners.
+---@type gpuimg.Parameter
+components.CONNECTIVITY = {
+  "connectivity",
+  kinds.such_that("4 or 8", "4|8", function(value)
+    return value == 4 or value == 8
+  end),
+  default = 8,
+}
+
+local whole_numbers = kinds.image_with(
+  "a one-channel image of integers (compare or cast it first)",
+  function(channels, name)
+    return channels == 1 and not types.info[name].float
+  end
+)
+
+---Arrives as `i32`, or as `bit` that has still to be labelled.
+---@type gpuimg.Kind
+components.LABELS = {
+  expects = whole_numbers.expects,
+  annotation = "gpuimg.Image",
+  takes_image = true,
+  accept = function(value)
+    local name = whole_numbers.accept(value) and value.type
+    if name == "u32" and value:max() > types.info.i32.highest then
+      errors.raise("labels must fit i32, got %.0f", value:max())
+    end
+    return name and ((name == "bit" or name == "i32") and value or core.cast(value, "i32"))
+  end,
+}
 
 ---@param mask gpuimg.Image
 ---@param connectivity 4|8
@@ -19,6 +54,7 @@ end
 ---@param connectivity 4|8
 ---@return gpuimg.Image
 function components.large(mask, min_area, connectivity)
+  core.forest_size(mask) -- Refuses a mask that is too large, before any of it is computed.
   return core.apply("heavy_objects", { mask }, { weight = min_area, connectivity = connectivity })
 end
 
@@ -28,6 +64,7 @@ end
 ---@param connectivity 4|8
 ---@return gpuimg.Image
 function components.seeded(mask, seeds, connectivity)
+  core.forest_size(mask)
   local at_border = seeds == "border"
   local parameters = { weight = 1, at_border = at_border, connectivity = connectivity }
   return core.apply("heavy_objects", at_border and { mask } or { mask, seeds }, parameters)

@@ -3,11 +3,11 @@
 #include "pixel/objects/forest.h"
 
 constexpr int TILE_WORDS = TILE_COLUMNS * TILE_ROWS;
-constexpr int TILE_RUNS = TILE_WORDS << (LINKED ? LINKS_SLOT_BITS : MASK_SLOT_BITS);
+constexpr int SLOT_BITS = slot_bits(LINKED), TILE_RUNS = TILE_WORDS << SLOT_BITS;
 
 // Tells the compiler what the constants say.
 SHARED void specialise(Forest &forest) {
-  forest.linked = LINKED, forest.left = forest.top = 0;
+  forest.linked = LINKED, forest.slot_bits = SLOT_BITS, forest.left = forest.top = 0;
   forest.seeds = WEIGHED ? (Seeds)MAX(forest.seeds, SEEDS_ALL) : SEEDS_NONE;
 }
 
@@ -38,11 +38,11 @@ KERNEL __launch_bounds__(TILE_WORDS) grow_tiles(Forest forest, Census census) {
   u32 number = word_number(&forest, x, y);
   census.roots[number] = roots;
   for (int slot = 0; slot < count_bits(word.starts); slot++) {
-    u32 root = root_of(&tile, word.first_run + slot), at = root >> slot_bits(&tile);
+    u32 root = root_of(&tile, word.first_run + slot), at = root >> SLOT_BITS;
     u32 root_word =
         word_number(&forest, tile.left + at % TILE_COLUMNS, tile.top + at / TILE_COLUMNS);
-    u32 run = (number << slot_bits(&forest)) + slot;
-    PARENT(&forest, run) = (root_word << slot_bits(&forest)) + slot_of(&tile, root);
+    u32 run = (number << SLOT_BITS) + slot;
+    PARENT(&forest, run) = (root_word << SLOT_BITS) + slot_of(&tile, root);
     if (WEIGHED && roots >> slot & 1)
       WEIGHT(&forest, run) = WEIGHT(&tile, root);
   }
@@ -69,7 +69,7 @@ KERNEL settle_words(Forest forest, Census census) {
   specialise(forest);
   u32 number = thread_x();
   if (number < forest.words)
-    settle(&forest, number << slot_bits(&forest), census.roots[number]);
+    settle(&forest, number << SLOT_BITS, census.roots[number]);
 }
 
 KERNEL select_heavy(Forest forest, Census, Plane out) {
@@ -103,7 +103,7 @@ KERNEL __launch_bounds__(GROUP_WORDS) count_roots(Forest forest, Census census) 
   specialise(forest);
   u32 number = thread_x();
   bool inside = number < forest.words;
-  u32 roots = inside ? settle(&forest, number << slot_bits(&forest), census.roots[number]) : 0;
+  u32 roots = inside ? settle(&forest, number << SLOT_BITS, census.roots[number]) : 0;
   u32 before = sum_before_thread(count_bits(roots));
   if (inside)
     census.roots[number] = roots, census.before_word[number] = before;

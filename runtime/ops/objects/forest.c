@@ -8,15 +8,17 @@ enum { MEMORY_WIDTH = 1024 };
 static i64 word_count(Shape shape) { return (i64)words_per_row(shape) * shape.height; }
 
 bool forest_fits(Shape shape, bool linked) {
-  int limit_bits = 32 - (linked ? LINKS_SLOT_BITS : MASK_SLOT_BITS);
+  int limit_bits = 32 - slot_bits(linked);
   return word_count(shape) <= 1LL << limit_bits ||
          fail("%dx%d is too large to label: the limit is 2^%d pixels, counting rows in whole 32s",
               shape.width, shape.height, limit_bits + 5);
 }
 
 static Forest forest_of(const Task *task, Shape shape) {
+  bool linked = task->inputs[0].shape.type != TYPE_bit;
   return (Forest){.pixels = task->inputs[0].plane,
-                  .linked = task->inputs[0].shape.type != TYPE_bit,
+                  .linked = linked,
+                  .slot_bits = slot_bits(linked),
                   .diagonal = int_parameter(task, "connectivity") == 8,
                   .columns = words_per_row(shape),
                   .words = word_count(shape)};
@@ -46,7 +48,7 @@ bool weighed_forest(Task *task, Forest *forest) {
                                                      : SEEDS_ALL;
   if (forest->seeds == SEEDS_MASK)
     forest->seed_mask = task->inputs[1].plane;
-  i64 bytes = (i64)sizeof(u32) * forest->words << slot_bits(forest);
+  i64 bytes = (i64)sizeof(u32) * forest->words << forest->slot_bits;
   return forest_fits(task->shape, forest->linked) &&
          (forest->parents = task_scratch(task, bytes)) &&
          (forest->weights = task_scratch(task, bytes));

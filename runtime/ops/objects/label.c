@@ -2,7 +2,7 @@
 // joins.
 #include "cpu/band.h"
 #include "ops/objects/forest.h"
-#include <string.h>
+#include "ops/objects/word_loops.h"
 
 typedef struct Labelling {
   Forest forest;
@@ -92,17 +92,13 @@ VECTORISED static void paint_band(Band *band) {
   for (int y = band->first; y < band->end; y++)
     for (int x = 0; x < forest.columns; x++) {
       Word word = word_at(&forest, x, y);
-      u32 labels[WORD_PIXELS] = {0}, *to = ROW(u32, out, y) + (i64)x * WORD_PIXELS;
+      u32 labels[WORD_PIXELS] = {0};
       for (u32 run = word.first_run; word.starts; run++) {
         u32 pixels = take_run(&word), label = label_of(&forest, census, run);
-#pragma GCC unroll 1 // Unrolled, it would not vectorise.
-        for (int i = 0; i < WORD_PIXELS; i++)
-          labels[i] |= label & -(pixels >> i & 1);
+        EACH_PIXEL(i) labels[i] |= label & -(pixels >> i & 1);
       }
-      if (x < forest.columns - 1)
-        memcpy(to, labels, sizeof labels);
-      else
-        memcpy(to, labels, sizeof *labels * (out.shape.width - x * WORD_PIXELS));
+      int left = x * WORD_PIXELS;
+      put_pixels(ROW(u32, out, y) + left, labels, out.shape.width - left);
     }
 }
 

@@ -9,6 +9,8 @@
 #define ATOMIC_ADD(place, value) atomicAdd(&(place), value)
 #define ATOMIC_SWAP_IF(place, expected, value) atomicCAS(&(place), expected, value)
 #define ATOMIC_RAISE(place, value) ((place) < (value) ? atomicMax(&(place), value) : 0)
+#define ATOMIC_LOWER(place, value) ((place) > (value) ? atomicMin(&(place), value) : 0)
+#define ATOMIC_OR(place, value) atomicOr(&(place), value)
 #else
 #define PEEK(place) __atomic_load_n(&(place), __ATOMIC_RELAXED)
 #define POKE(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELAXED)
@@ -18,4 +20,8 @@
 #define ATOMIC_RAISE(place, value)                                                                 \
   for (__auto_type seen = PEEK(place); seen < (value);)                                            \
   seen = ATOMIC_SWAP_IF(place, seen, value)
+#define ATOMIC_LOWER(place, value)                                                                 \
+  for (__auto_type seen = PEEK(place); seen > (value);)                                            \
+  seen = ATOMIC_SWAP_IF(place, seen, value)
+#define ATOMIC_OR(place, value) __atomic_fetch_or(&(place), value, __ATOMIC_RELAXED)
 #endif

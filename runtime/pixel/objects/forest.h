@@ -9,6 +9,7 @@
 
 // A word of a mask has up to 16 runs, and one of Links up to 32.
 enum { MASK_SLOT_BITS = 4, LINKS_SLOT_BITS = 5 };
+FOLDED int slot_bits(bool linked) { return linked ? LINKS_SLOT_BITS : MASK_SLOT_BITS; }
 
 // The pixels of a word that are on, and those that are linked to the pixel on their left and above,
 // if that one is on.
@@ -27,19 +28,16 @@ typedef struct Forest {
   u32 enough; // Weights are exact only below this.
 
   // The words that it covers.
-  int left, top, columns;
+  int left, top, columns, slot_bits;
   u32 words;
   u32 *parents, *weights; // By place_of. There are weights only if there are seeds.
 } Forest;
 
-SHARED int slot_bits(const Forest *forest) {
-  return forest->linked ? LINKS_SLOT_BITS : MASK_SLOT_BITS;
-}
-SHARED u32 slot_of(const Forest *forest, u32 run) { return run & ((1 << slot_bits(forest)) - 1); }
+SHARED u32 slot_of(const Forest *forest, u32 run) { return run & ((1 << forest->slot_bits) - 1); }
 
 // Slot by slot, so that the usual mask, with a run or none in each word, touches little memory.
 SHARED u32 place_of(const Forest *forest, u32 run) {
-  return slot_of(forest, run) * forest->words + (run >> slot_bits(forest));
+  return slot_of(forest, run) * forest->words + (run >> forest->slot_bits);
 }
 #define PARENT(forest, run) (forest)->parents[place_of(forest, run)]
 #define WEIGHT(forest, run) (forest)->weights[place_of(forest, run)]
@@ -63,7 +61,7 @@ SHARED Word word_at(const Forest *forest, int x, int y) {
     word.links.left = word.links.on & (word.links.on << 1 | 1);
   }
   word.starts = word.links.on & (~word.links.left | 1);
-  word.first_run = word_number(forest, x, y) << slot_bits(forest);
+  word.first_run = word_number(forest, x, y) << forest->slot_bits;
   return word;
 }
 
@@ -196,7 +194,7 @@ SHARED u32 slots_of(Word word) { return (u32)((1ULL << count_bits(word.starts)) 
 SHARED u32 settle(const Forest *forest, u32 first_run, u32 slots) {
   u32 roots = 0;
   for (; slots; slots &= slots - 1) {
-    u32 slot = count_bits(~slots & (slots - 1)), run = first_run + slot;
+    u32 slot = trailing_zeros(slots), run = first_run + slot;
     u32 root = find_root(forest, run);
     if (root == run) {
       roots |= 1U << slot;
@@ -232,7 +230,7 @@ typedef struct Census {
 } Census;
 
 SHARED u32 label_of(const Forest *forest, Census census, u32 run) {
-  u32 root = root_of(forest, run), word = root >> slot_bits(forest);
+  u32 root = root_of(forest, run), word = root >> forest->slot_bits;
   return census.before_group[word / GROUP_WORDS] + census.before_word[word] +
          count_bits(census.roots[word] << (31 - slot_of(forest, root)));
 }

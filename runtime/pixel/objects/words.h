@@ -6,6 +6,23 @@ enum { WORD_PIXELS = 32 };
 
 SHARED int words_per_row(Shape shape) { return CEIL_DIV(shape.width, WORD_PIXELS); }
 
+// Of bits that are not all 0.
+SHARED int leading_zeros(u32 bits) {
+#ifdef __CUDACC__
+  return __clz(bits);
+#else
+  return __builtin_clz(bits);
+#endif
+}
+
+SHARED int trailing_zeros(u32 bits) {
+#ifdef __CUDACC__
+  return __ffs(bits) - 1;
+#else
+  return __builtin_ctz(bits);
+#endif
+}
+
 // The bits of word x that lie inside a row.
 SHARED u32 inside_row(int width, int x) { return ~0U >> MAX(WORD_PIXELS * (x + 1) - width, 0); }
 

@@ -1,0 +1,51 @@
+#include "pixel/objects/regions.h"
+
+// Joins the parts of neighbouring lanes pairwise, so that a large region takes one commit a warp.
+SHARED void join_lanes(Part &part) {
+  int lane = (threadIdx.y * blockDim.x + threadIdx.x) % 32;
+  for (int step = 1; step < 32; step *= 2) {
+    Region other = {};
+#pragma unroll
+    for (int i = 0; i < (PASS == PASS_SHAPES ? SUM_values : SUM_COUNT); i++)
+      other.sums[i] = __shfl_xor_sync(~0U, part.own.sums[i], step);
+#pragma unroll
+    for (int i = 0; i < EXTREME_COUNT && PASS != PASS_SHAPES; i++)
+      other.extremes[i] = __shfl_xor_sync(~0U, part.own.extremes[i], step);
+#pragma unroll
+    for (int i = 0; i < EDGE_COUNT; i++)
+      other.edges[i] = __shfl_xor_sync(~0U, part.own.edges[i], step);
+    if (__shfl_xor_sync(~0U, (u64)part.whole, step) != (u64)part.whole)
+      continue;
+    if (lane & step)
+      part.whole = 0;
+    else
+      merge_part(&part.own, &other);
+  }
+}
+
+// A thread for THREAD_ROWS pixels of a column, in whole warps.
+KERNEL measure_regions(Plane table, Shape shape, const __grid_constant__ Input0 labels,
+                       const __grid_constant__ Input1 values) {
+  constexpr int BATCH = 8;
+  int x = thread_x(), top = thread_y() * THREAD_ROWS, end = MIN(top + THREAD_ROWS, shape.height);
+  bool going = x < shape.width && !*(volatile u32 *)&OVERFLOWED(table);
+  Part part = {};
+  for (; going && top < end; top += BATCH) {
+    i32 label[BATCH];
+    f64 value[BATCH];
+#pragma unroll
+    for (int i = 0; i < BATCH; i++) {
+      label[i] = top + i < end ? labels.read<1>(x, top + i)[0] : 0;
+      value[i] = PASS != PASS_SHAPES && top + i < end ? values.read<1>(x, top + i)[0] : 0;
+    }
+#pragma unroll
+    for (int i = 0; i < BATCH; i++)
+      if (label[i] && (going = going && continue_part(&part, table, (Pass)PASS, label[i]))) {
+        add_pixels(&part, x, top + i, 1);
+        if (PASS != PASS_SHAPES)
+          add_intensity(&part, value[i]);
+      }
+  }
+  join_lanes(part);
+  commit_part(&part, (Pass)PASS);
+}
