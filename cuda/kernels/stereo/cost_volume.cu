@@ -1,10 +1,14 @@
 // A block takes TILE pixels of a row. A thread takes RUN disparities of PIXELS pixels at a time,
 // which meet few pixels of the right view, and neighbouring threads write neighbouring bytes.
+//
+// With BITS the cost is the Hamming distance of pixels of so many bits; without, the matching cost.
+#include "pixel/stereo/cost.h"
 #include "pixel/stereo/signature.h"
 
-constexpr int WORDS = CEIL_DIV(BITS, 32), PIXELS = WORDS <= 2 ? 8 : 4;
+constexpr int PIXEL_BITS = BITS ? BITS : 8 * sizeof(Feature), WORDS = CEIL_DIV(PIXEL_BITS, 32);
+constexpr int PIXELS = WORDS <= 2 ? 8 : 4;
 
-KERNEL hamming_cost(Plane out, Plane left, Plane right, int lowest, int columns) {
+KERNEL cost_volume(Plane out, Plane left, Plane right, int lowest, int columns) {
   __shared__ __align__(16) u32 own[WORDS][TILE], other[WORDS][TILE + MAX_CHANNELS];
   int width = out.shape.width, count = out.shape.channels, runs = count / RUN;
   int first = blockIdx.x % columns * TILE, y = blockIdx.x / columns;
@@ -13,24 +17,30 @@ KERNEL hamming_cost(Plane out, Plane left, Plane right, int lowest, int columns)
     int x = CLAMP((i64)first - lowest - (count - 1) + i, 0, width - 1);
 #pragma unroll
     for (int word = 0; word < WORDS; word++) {
-      other[word][i] = signature_word(ROW(u32, right, y), BITS, x, word);
+      other[word][i] = signature_word(ROW(u32, right, y), PIXEL_BITS, x, word);
       if (i < pixels)
-        own[word][i] = signature_word(ROW(u32, left, y), BITS, first + i, word);
+        own[word][i] = signature_word(ROW(u32, left, y), PIXEL_BITS, first + i, word);
     }
   }
   __syncthreads();
 
+  auto cost = [&](u32 a, u32 b) {
+    if constexpr (!BITS)
+      return matching_cost({own[0][a], own[WORDS - 1][a]}, {other[0][b], other[WORDS - 1][b]});
+    int sum = 0;
+#pragma unroll
+    for (int word = 0; word < WORDS; word++)
+      sum += __popc(own[word][a] ^ other[word][b]);
+    return sum;
+  };
   for (u32 item = threadIdx.x; item < CEIL_DIV(pixels, PIXELS) * runs; item += blockDim.x) {
     u32 x = item / runs * PIXELS, run = item % runs, farthest = x + (runs - 1 - run) * RUN;
     Run<TYPE_u8, RUN> costs[PIXELS] = {};
 #pragma unroll
-    for (int word = 0; word < WORDS; word++)
+    for (int p = 0; p < PIXELS; p++)
 #pragma unroll
-      for (int p = 0; p < PIXELS; p++)
-#pragma unroll
-        for (int d = 0; d < RUN; d++)
-          costs[p].words[d / 4] +=
-              __popc(own[word][x + p] ^ other[word][farthest + RUN - 1 + p - d]) << 8 * (d % 4);
+      for (int d = 0; d < RUN; d++)
+        costs[p].words[d / 4] += cost(x + p, farthest + RUN - 1 + p - d) << 8 * (d % 4);
 #pragma unroll
     for (int p = 0; p < PIXELS; p++)
       if (x + p < pixels)

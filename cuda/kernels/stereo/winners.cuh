@@ -1,0 +1,47 @@
+// Choosing winners from costs that a warp has laid out in shared memory.
+#pragma once
+#include "pixel/stereo/winner.h"
+
+// The u16 costs of PIXELS pixels, with 65,535 past the last disparity. GROUP lanes take a pixel.
+template <int PIXELS, int SLOTS>
+struct alignas(16) CostTile {
+  static constexpr int GROUP = 32 / PIXELS, PIECES = SLOTS / 8 / GROUP;
+  u16 costs[PIXELS][SLOTS + 8 * GROUP]; // The padding spreads the groups over the banks.
+
+  SHARED static int own_pixel() { return threadIdx.x % 32 / GROUP; }
+  SHARED static int member() { return threadIdx.x % GROUP; }
+
+  // Calls visit(pair of costs, index of the first, less 8 * member()) on this lane's share.
+  template <class Visit>
+  SHARED void each_pair(Visit visit) const {
+#pragma unroll
+    for (int i = 0; i < PIECES; i++) {
+      uint4 piece = ((const uint4 *)costs[own_pixel()])[i * GROUP + member()];
+      int index = 8 * GROUP * i;
+      visit(piece.x, index), visit(piece.y, index + 2);
+      visit(piece.z, index + 4), visit(piece.w, index + 6);
+    }
+  }
+
+  // Of own_pixel(). The whole warp calls it.
+  SHARED Winner winner(Search search) const {
+    u32 key = ~0U, cheap = 0;
+    each_pair([&](u32 pair, int index) {
+      key = __vimin3_u32(key, pair * 0x10000 + index, (pair & 0xFFFF0000) | index + 1);
+    });
+    key += 8 * member();
+#pragma unroll
+    for (int step = 1; step < GROUP; step *= 2)
+      key = min(key, __shfl_xor_sync(~0U, key, step));
+    if (search.uniqueness) {
+      u32 limits = min(rival_limit(search, key >> 16), 0xFFFF) * 0x10001;
+      each_pair(
+          [&](u32 pair, int) { cheap += __vminu2(limits - __vminu2(pair, limits), 0x10001); });
+#pragma unroll
+      for (int step = 1; step < GROUP; step *= 2)
+        cheap += __shfl_xor_sync(~0U, cheap, step);
+    }
+    return winner_among(search, costs[own_pixel()], rank_of(key >> 16, key & 0xFFFF),
+                        cheap * 0x10001 >> 16);
+  }
+};

@@ -1,0 +1,97 @@
+// Semi-global aggregation on the CPU. A family at a time adds its paths to a volume of sums.
+#include "ops/stereo/paths.h"
+
+#include "ops/stereo/costs.h"
+#include "ops/stereo/search.h"
+#include <string.h>
+
+// Lines go in groups: their steps overlap in the processor, and the way back finds them in cache.
+enum { ROW_GROUP = 4, COLUMN_GROUP = 16, MARGIN = 32, OUT_OF_RANGE = 0x7F };
+
+typedef struct Pass {
+  Paths paths;
+  Plane sums;
+  int family;
+} Pass;
+
+// Returns the least of the new path costs.
+SHARED u16 advance(u16 *restrict to, const u16 *from, u16 least, const u8 *costs,
+                   u16 *restrict sums, u16 kept, int count, u16 p1, u16 p2) {
+  u16 jump = least + p2, next_least = 0xFFFF;
+  for (int d = 0; d < count; d++) {
+    u16 step = MIN(from[d - 1], from[d + 1]) + p1, stay = MIN(from[d], jump);
+    u16 best = MIN(step, stay), cost = best - least + costs[d];
+    to[d] = cost;
+    sums[d] = (sums[d] & kept) + cost;
+    next_least = MIN(next_least, cost);
+  }
+  return next_least;
+}
+
+static i64 state_size(const Paths *paths) { return ROUND_UP(paths->count, MARGIN) + MARGIN; }
+
+VECTORISED static void follow(const Pass *pass, u16 *states, int first, int lines, bool forward) {
+  const Paths *paths = &pass->paths;
+  Shape shape = paths->costs.shape;
+  int family = pass->family, length = line_length(shape, family), count = paths->count;
+  u16 least[COLUMN_GROUP] = {0}, behind[COLUMN_GROUP] = {0};
+  u16 kept = forward && family == paths->families - 1 ? 0 : 0xFFFF;
+  i64 size = state_size(paths);
+  for (int step = 0; step < length; step++)
+    for (int i = 0; i < lines; i++) {
+      Point point = point_on_line(shape, family, first + i, forward ? step : length - 1 - step);
+      u16 penalty =
+          is_linked(shape, family, point) ? jump_penalty(paths, family, edges_of(paths, point)) : 0;
+      i64 offset = (i64)point.x * count;
+      least[i] = advance(states + (2 * i + step % 2) * size, states + (2 * i + 1 - step % 2) * size,
+                         least[i], ROW(u8, paths->costs, point.y) + offset,
+                         ROW(u16, pass->sums, point.y) + offset, kept, count, paths->p1,
+                         forward ? penalty : behind[i]);
+      behind[i] = penalty;
+    }
+}
+
+static void family_band(Band *band) {
+  const Pass *pass = band->context;
+  int group = pass->family == TO_LEFT ? ROW_GROUP : COLUMN_GROUP;
+  i64 bytes = (MARGIN + 2 * state_size(&pass->paths) * group) * (i64)sizeof(u16);
+  u16 *states = memset(band_scratch(band, bytes), OUT_OF_RANGE, bytes);
+  for (int first = band->first; first < band->end; first += group) {
+    int lines = MIN(group, band->end - first);
+    follow(pass, states + MARGIN, first, lines, true);
+    follow(pass, states + MARGIN, first, lines, false);
+    for (int y = first; pass->paths.features.data && pass->family == TO_LEFT && y < first + lines;
+         y++)
+      choose_winners(ROW(Winner, band->task->out, y), search_of(band->task),
+                     ROW(u16, pass->sums, y), pass->sums.shape.width);
+  }
+}
+
+// Rows come last, and give the winners if there are features.
+static bool sum_paths(Task *task, Paths paths, Plane sums) {
+  for (Pass pass = {paths, sums, paths.families - 1}; pass.family >= 0; pass.family--)
+    if (!run_in_bands(task, line_count(sums.shape, pass.family),
+                      (i64)line_length(sums.shape, pass.family) * paths.count, 1, family_band,
+                      &pass))
+      return false;
+  return true;
+}
+
+static bool aggregate(Task *task) { return sum_paths(task, paths_of(task), task->out); }
+
+OPERATION(aggregate, .keep = true, .run_on_cpu = aggregate);
+
+static bool sgm(Task *task) {
+  Paths paths = paths_of(task);
+  Shape wider = paths.costs.shape;
+  wider.type = TYPE_u16;
+  // In one piece, so that a refusal names the whole need.
+  u8 *memory = task_scratch(task, shape_bytes(wider) + shape_bytes(paths.costs.shape));
+  if (!memory)
+    return false;
+  paths.costs.data = memory + shape_bytes(wider);
+  return fill_costs(task, paths.costs) && sum_paths(task, paths, plane_at(memory, wider));
+}
+
+// From features to winners.
+OPERATION(sgm, .run_on_cpu = sgm);
