@@ -21,7 +21,7 @@ describe("files", function()
         [path()] = "it is a folder",
         [path "pipe"] = "it is a pipe",
         [path("empty.png", "")] = "the file is empty",
-        [path("text.png", "hello")] = "no known format",
+        [path("text.png", "\239hello")] = '"\\xEFhello", is that of no known format',
       } do
         local _, message = pcall(function()
           gi.load(file)

@@ -13,6 +13,15 @@ static const Format *const formats[] = {&png_format, &jpeg_format, &tiff_format,
                                         &pnm_format, &pfm_format,  &npy_format};
 const char image_format_names[] = "PNG, JPEG, TIFF, PNM, PFM, NPY";
 
+// The first bytes often tell what a file really is: a web page, a GIF, text with a byte order mark.
+static bool fail_as_unknown(const u8 *signature, int bytes) {
+  char text[4 * SIGNATURE_BYTES + 1] = "", *end = text;
+  for (int i = 0; i < bytes; i++)
+    end +=
+        sprintf(end, signature[i] >= ' ' && signature[i] <= '~' ? "%c" : "\\x%02X", signature[i]);
+  return fail("its signature, \"%s\", is that of no known format (%s)", text, image_format_names);
+}
+
 static bool read_content(Reading *reading) {
   struct stat status;
   if (fstat(fileno(reading->file), &status) != 0)
@@ -36,7 +45,7 @@ static bool read_content(Reading *reading) {
     return formats[i]->read(reading) &&
            (!reading->image || orient(reading->image, reading->orientation));
   }
-  return fail("its signature is that of no known format (%s)", image_format_names);
+  return fail_as_unknown(signature, (int)MIN(status.st_size, SIGNATURE_BYTES));
 }
 
 static bool read_file(const char *path, Reading *reading) {
