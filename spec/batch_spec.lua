@@ -144,6 +144,21 @@ describe("gi.batch", function()
     )
   end)
 
+  it("takes its bar away at Ctrl-C", function()
+    if select(2, files.shell("command -v tmux")) ~= 0 then
+      return pending("needs tmux")
+    end
+    numbered(2)
+    local script = path("a.lua", 'require("gpuimg").batch("[12].*", function(_, name) while name > "2" do end end)')
+    local terminal = require "spec.support.terminal"(path(), files.quote(script))
+    finally(function()
+      terminal:close()
+    end)
+    terminal:expect(" left")
+    terminal:press("C-c")
+    terminal:expect("status 130")
+  end)
+
   describe("with shards", function()
     local function share(options, prefix, batch_options)
       numbered(7)

@@ -7,6 +7,7 @@
 #include "io/errands.h"
 #include "io/paths.h"
 #include "io/ply.h"
+#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -179,15 +180,31 @@ static int is_done(lua_State *L) {
   return 1;
 }
 
+static void erase_progress_bar(void) { (void)!write(STDERR_FILENO, "\033[J", 3); }
+
+static void erase_and_die(int number) {
+  erase_progress_bar();
+  signal(number, SIG_DFL);
+  raise(number);
+}
+
 // Calls a function during which saves are errands. This is C because after Ctrl-C no Lua code runs
 // that could tidy up.
 static int run_batch(lua_State *L) {
   device_start();
+  struct sigaction on_interrupt;
+  sigaction(SIGINT, NULL, &on_interrupt);
+  bool on_terminal = isatty(STDERR_FILENO);
+  bool erases = on_terminal && on_interrupt.sa_handler == SIG_DFL;
+  if (erases)
+    signal(SIGINT, erase_and_die);
   batch_depth++;
   int status = lua_pcall(L, 0, 0, 0);
   batch_depth--;
-  if (status && isatty(STDERR_FILENO))
-    fputs("\033[J", stderr); // Erases the progress bar.
+  if (erases)
+    signal(SIGINT, SIG_DFL);
+  if (status && on_terminal)
+    erase_progress_bar();
   errands_settle(NULL);
   errands_trim();
   return status ? lua_error(L) : 0;
