@@ -10,14 +10,13 @@ local PRELUDE = "os.tmpname = function() return 'temporary' end"
 -- In a folder that holds only scripts/, with gi as a global. Kernels have their own specs, so this is on the CPU.
 local function run(code, hint)
   local script = scratch("example.lua", code)
+  local words = "--device cpu "
+    .. (code:find("\ndescribe%(") and "--busted %s" or "%s scripts/samples/coffee.png out.png")
   local output, status = files.shell(
     ('ln -s "$PWD/scripts" %s && cd %s && GPUIMG_COMPILE_FOR= GPUIMG_UPDATE_GOLDEN=1 %s'):format(
       files.quote(scratch("scripts")),
       files.quote(scratch()),
-      files.command(
-        PRELUDE,
-        "--device cpu " .. (code:find("\ndescribe%(") and "--busted " or "") .. files.quote(script)
-      )
+      files.command(PRELUDE, words:format(files.quote(script)))
     )
   )
   assert(status == 0, output .. hint)
