@@ -131,7 +131,8 @@ function stereo.disparities(sums, options)
     end
     if options.subpixel and index > 0 and index < sums.channels - 1 then
       local before, after = sums:at(x, y, index - 1), sums:at(x, y, index + 1)
-      index = f32(index + f32((before - after) / (2 * (math.max(before, after) - cost))))
+      local higher = math.max(before, after)
+      index = higher < math.huge and f32(index + f32((before - after) / (2 * (higher - cost)))) or index
     end
     return (not options.lr_check or consistent(x, y)) and index + lowest or NAN
   end)

@@ -58,7 +58,7 @@ SHARED void multiply(int (&sums)[2][2], const Slab (&rows)[2], const Slab &colum
 struct Queries {
   Slab mask, rows[TILES][2];
 
-  SHARED void load(const Search &search, int first, int slab) {
+  SHARED void load(const MatchSearch &search, int first, int slab) {
     mask = slab_mask(search.bits, slab);
 #pragma unroll
     for (int i = 0; i < 2 * TILES; i++)
@@ -67,7 +67,7 @@ struct Queries {
 };
 
 // Lowers `least` by the distances, less |query|, to STEP_ROWS rows of each lane's group.
-SHARED void step(const Search &search, int slabs, Queries &queries, int first_query, int row,
+SHARED void step(const MatchSearch &search, int slabs, Queries &queries, int first_query, int row,
                  int (&least)[2 * TILES]) {
   int sums[STRIPS][TILES][2][2] = {}, weights[STRIPS][2][2] = {};
   for (int slab = 0; slab < slabs; slab++) {
@@ -96,7 +96,8 @@ SHARED void step(const Search &search, int slabs, Queries &queries, int first_qu
 }
 
 // `spans` warps share a batch of queries, and take turns at the groups.
-KERNEL __launch_bounds__(THREADS) group_minima(const __grid_constant__ Search search, int spans) {
+KERNEL __launch_bounds__(THREADS)
+    group_minima(const __grid_constant__ MatchSearch search, int spans) {
   int batches = CEIL_DIV(search.queries.shape.height, 16 * TILES);
   int warp = thread_x() / 32, quad = threadIdx.x % 32 / QUAD;
   if (warp >= batches * spans)

@@ -112,7 +112,7 @@ SHARED u32 distance(const u8 *a, const u8 *b, int bits) {
   return sum;
 }
 
-KERNEL __launch_bounds__(1024) nearest(const __grid_constant__ Search search) {
+KERNEL __launch_bounds__(1024) nearest(const __grid_constant__ MatchSearch search) {
   extern __shared__ u32 shared_counts[];
   int query = blockIdx.x, bits = search.bits, k = search.k, shift = search.group_shift;
   u32 *starts = COUNTS_FIT ? shared_counts : LIST_OF(search.counts, query);

@@ -21,7 +21,7 @@ static int group_shift(int rows, int k, int bits) {
   return shift;
 }
 
-static bool find_minima(const Search *search) {
+static bool find_minima(const MatchSearch *search) {
   int queries = search->queries.shape.height, bits = search->bits;
   int tiles = queries <= TILE_QUERIES ? 1 : 4;
   int batches = CEIL_DIV(queries, tiles * TILE_QUERIES);
@@ -41,7 +41,7 @@ static bool find_minima(const Search *search) {
   });
 }
 
-static bool find_nearest(const Search *search) {
+static bool find_nearest(const MatchSearch *search) {
   int queries = search->queries.shape.height, lanes = 1, threads = WARP;
   while (lanes < WARP && lanes * 128 < search->bits)
     lanes *= 2;
@@ -73,16 +73,16 @@ static bool match(Task *task) {
   int k = task->shape.width, bits = descriptor_bits(train.shape), rows = train.shape.height;
   int shift = group_shift(rows, k, bits), groups = CEIL_DIV(rows, 1 << shift);
   bool sifts = groups > k;
-  Search search = {.train = train,
-                   .bits = bits,
-                   .k = k,
-                   .group_shift = shift,
-                   .groups = groups,
-                   .minima.stride = sifts ? groups : 0,
-                   .best_groups.stride = sifts ? k : 0,
-                   .distances.stride = sifts ? k << shift : rows,
-                   .best_rows.stride = k,
-                   .counts.stride = bits > MAX_SHARED_BITS ? bits + 1 : 0};
+  MatchSearch search = {.train = train,
+                        .bits = bits,
+                        .k = k,
+                        .group_shift = shift,
+                        .groups = groups,
+                        .minima.stride = sifts ? groups : 0,
+                        .best_groups.stride = sifts ? k : 0,
+                        .distances.stride = sifts ? k << shift : rows,
+                        .best_rows.stride = k,
+                        .counts.stride = bits > MAX_SHARED_BITS ? bits + 1 : 0};
   i64 bytes = 0;
 #define MEASURE(list)                                                                              \
   search.list.stride = ROUND_UP(search.list.stride, 8);                                            \

@@ -7,7 +7,7 @@ local kinds = require "gpuimg.kinds"
 local pixel = require "gpuimg.pixel"
 local define = require("gpuimg.define").family("Hamming and stereo")
 
-local METHODS = { "sgm" }
+local METHODS = { "sgm", "bp", "csbp" }
 
 ---As in runtime/pixel/stereo/paths.h.
 local MAX_PENALTY = 7936
@@ -81,9 +81,13 @@ define {
     { "p1", penalty },
     { "p2", penalty },
     { "paths", paths },
+    { "levels", kinds.integer(1, 8) },
+    { "iterations", kinds.integer(1, 1000) },
   },
   help = [[`f32`: for each pixel of the left view of a rectified pair, how far to the left it lies in the right view,
-    or NaN where that is unknown. `sgm` is semi-global matching, with `p1` (18), `p2` (90) and `paths` (8).]],
+    or NaN where that is unknown. `sgm` is semi-global matching, with `p1` (18), `p2` (90) and `paths` (8).
+    `bp` is belief propagation, with `p1` (6), `p2` (24), `levels` (4) and `iterations` (2) on each; `csbp` is the same
+    on a few candidates, so that its memory does not grow with `disparities`.]],
   example = "local left = gi.noise(64, 48)\ngi.stereo(left, left:shift(-5, 0), {disparities = 16})",
   run = function(left, right, options)
     pixel.check_same_size(left, right, "the left and right views")

@@ -25,7 +25,7 @@ SHARED int descriptor_bits(Shape shape) { return row_samples(shape) * type_bits(
 
 // On a GPU the train rows form groups of consecutive rows. A query's k nearest rows lie in the k
 // groups with the least minima, if ties go to the earlier group.
-typedef struct Search {
+typedef struct MatchSearch {
   Plane queries, train, out;
   int bits, k;
   int group_shift, groups; // A group has 1 << group_shift rows.
@@ -34,4 +34,4 @@ typedef struct Search {
   LISTS(u16) distances;    // Of those groups' rows.
   LISTS(u32) best_rows;    // Places among those, in rising order.
   LISTS(u32) counts;       // For each distance, where shared memory is too small.
-} Search;
+} MatchSearch;

@@ -48,9 +48,11 @@ SHARED int matching_cost(Feature left, Feature right) {
 #ifdef __CUDACC__
   int slopes = __vsadu4(left.slopes, right.slopes);
 #else
-  int slopes = 0;
-  for (int i = 0; i < 24; i += 8)
-    slopes += DISTANCE((u8)(left.slopes >> i), (u8)(right.slopes >> i));
+  // All bytes at once. Their top bits are spare, and take the borrows.
+  u32 differences = (left.slopes | 0x808080) - right.slopes,
+      negative = ~differences >> 7 & 0x010101;
+  u32 distances = ((differences ^ negative * 0x7F) & 0x7F7F7F) + negative;
+  int slopes = (u8)(distances * 0x010101 >> 16);
 #endif
   return count_bits(left.census ^ right.census) + MIN(slopes, MAX_SLOPE_COST);
 }

@@ -1,0 +1,2 @@
+-- Hierarchical belief propagation.
+return require("gpuimg.stereo.propagation")("bp")

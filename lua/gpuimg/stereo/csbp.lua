@@ -1,0 +1,2 @@
+-- Belief propagation in constant space.
+return require("gpuimg.stereo.propagation")("csbp")
