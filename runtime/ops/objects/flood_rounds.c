@@ -33,6 +33,7 @@ static void prepare(Rounds *rounds) {
   flood->parents = array(rounds, bytes);
   flood->passes = array(rounds, bytes);
   flood->targets = array(rounds, bytes);
+  flood->ways = array(rounds, flood->count);
   if (flood->watershed)
     flood->steps = array(rounds, bytes);
   else
@@ -87,9 +88,10 @@ bool run_flood(Task *task, const Flooder *flooder) {
   if (rounds.flood.watershed)
     count_steps(&rounds);
   sweep(&rounds, SWEEP_descend, NULL, rounds.unfinished);
-  for (const u32 *joined = NULL, *passes = NULL; end_round(&rounds, joined);
-       joined = rounds.roots, passes = rounds.passes) {
-    sweep(&rounds, SWEEP_offer_pass, passes, rounds.passes);
+  for (const u32 *joined = NULL; end_round(&rounds, joined); joined = rounds.roots) {
+    if (!joined)
+      sweep(&rounds, SWEEP_find_passes, NULL, rounds.passes);
+    sweep(&rounds, SWEEP_offer_pass, rounds.passes, rounds.passes);
     sweep(&rounds, SWEEP_choose, rounds.roots, rounds.roots);
     sweep(&rounds, SWEEP_join, rounds.roots, rounds.roots);
   }

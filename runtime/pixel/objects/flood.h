@@ -29,6 +29,7 @@ typedef struct Flood {
   u32 *parents; // A basin is named by its root.
   u32 *passes;  // For a root: the first pixel at which it meets another basin, or FLOODED.
   u32 *targets; // For a root: the basin beyond its pass.
+  u8 *ways;     // For a pass: a bit for each earlier neighbour that may lead to another basin.
 
   // Watershed: across its plateau, to a marker or a pixel with a lower neighbour.
   u32 *steps, step, *next_front;
@@ -66,8 +67,9 @@ SHARED void note_life(const Flood *flood) {
   UNROLLED for (int n = 0; (n) < 8; (n)++) if ((n) < (flood)->connectivity)
 
 SHARED u32 neighbour(const Flood *flood, u32 i, int n) {
-  const int across[] = {0, -1, 1, 0, -1, 1, -1, 1}, down[] = {-1, 0, 0, 1, -1, -1, 1, 1};
-  return i + down[n] * flood->stride + across[n];
+  // A digit for each, from the right: its column and its row in the 3x3 square.
+  enum { COLUMNS = 0x20201201, ROWS = 0x22002110 };
+  return i + ((ROWS >> 4 * n & 3) - 1) * flood->stride + (COLUMNS >> 4 * n & 3) - 1;
 }
 
 // A pixel's place in the order: by key, then steps, then number. Walls come last.
@@ -100,7 +102,9 @@ SHARED u32 basin_of(const Flood *flood, u32 i) {
 
 // The sweeps. Each visits a set of pixels in any order, and says which of them are left.
 #define SWEEPS(X)                                                                                  \
-  X(find_shores) X(cross_plateaus) X(descend) X(shortcut) X(retire) X(offer_pass) X(choose) X(join)
+  X(find_shores)                                                                                   \
+  X(cross_plateaus) X(descend) X(shortcut) X(retire) X(find_passes) X(offer_pass) X(choose)        \
+      X(join)
 #define SWEEP_CONSTANT(name) SWEEP_##name,
 typedef enum Sweep { SWEEPS(SWEEP_CONSTANT) } Sweep;
 
@@ -188,29 +192,35 @@ SHARED bool offer_to(const Flood *flood, u32 basin, Turn pass) {
   return true;
 }
 
-// A pixel is a pass between its basin and those of its earlier neighbours. Leaves the passes of dry
-// basins.
-SHARED bool offer_pass(const Flood *flood, u32 i) {
+// A pixel is a pass between its basin and those of its earlier neighbours. Leaves the passes.
+SHARED bool find_passes(const Flood *flood, u32 i) {
   if (is_wall(flood, i))
     return false;
-  u32 parent = flood->parents[i], strangers = 0;
-  Turn turn = turn_of(flood, i);
+  u32 strangers = 0, earlier = 0;
   EACH_NEIGHBOUR(n, flood)
-  strangers |= (u32)(flood->parents[neighbour(flood, i, n)] != parent) << n;
+  strangers |= (u32)(flood->parents[neighbour(flood, i, n)] != flood->parents[i]) << n;
   if (!strangers)
     return false;
-  u32 own = basin_of(flood, parent), last = parent;
-  bool meets = false, dry = false;
-  EACH_NEIGHBOUR(n, flood) {
-    u32 next = neighbour(flood, i, n);
-    if (strangers >> n & 1 && precedes(turn_of(flood, next), turn) &&
-        flood->parents[next] != last) {
-      u32 other = basin_of(flood, last = flood->parents[next]);
-      if (other != own)
-        meets = true, dry |= offer_to(flood, other, turn);
+  EACH_NEIGHBOUR(n, flood)
+  earlier |= (u32)precedes(turn_of(flood, neighbour(flood, i, n)), turn_of(flood, i)) << n;
+  flood->ways[i] = (u8)(strangers & earlier);
+  return strangers & earlier;
+}
+
+// Leaves the passes of dry basins.
+SHARED bool offer_pass(const Flood *flood, u32 i) {
+  Turn turn = turn_of(flood, i);
+  u32 own = basin_of(flood, i), last = own, ways = 0;
+  bool dry = false;
+  for (u32 rest = flood->ways[i]; rest; rest &= rest - 1) {
+    u32 other = basin_of(flood, neighbour(flood, i, trailing_zeros(rest)));
+    if (other != own && other != last) {
+      dry |= offer_to(flood, other, turn);
+      ways |= rest & -rest, last = other;
     }
   }
-  return meets && (offer_to(flood, own, turn) || dry);
+  flood->ways[i] = (u8)ways;
+  return ways && (offer_to(flood, own, turn) || dry);
 }
 
 // Leaves the roots that have a basin to join. The others are flooded from within, or never.
