@@ -55,7 +55,7 @@ SHARED T least_in_warp(T value) {
 SHARED int best_column(Gaps gaps, Span span, int x, int y) {
   Cost least = ~(Cost)0;
   u32 best = ~0U;
-#pragma unroll 2
+#pragma unroll 4
   for (int c = span.first + threadIdx.x % 32; c <= span.last; c += 32) {
     u32 gap = gap_at(gaps, c, y);
     Cost cost = COST(Cost, METRIC, c - x, GAP_COST(Cost, METRIC, gap));
@@ -65,13 +65,16 @@ SHARED int best_column(Gaps gaps, Span span, int x, int y) {
   return least_in_warp(least == least_in_warp(least) ? best : ~0U);
 }
 
-// A block for each row. Each lane looks at one anchor, and the warp searches for those in doubt.
+// One or more warps for each row; the rows of a block share their gaps. Each lane looks at one
+// anchor, and the warp searches for those in doubt.
 KERNEL __launch_bounds__(32 * WARPS) find_anchors(Gaps gaps, Plane mask, Plane, int *anchors) {
-  int y = blockIdx.x, words = words_per_row(mask.shape);
-  int lane = threadIdx.x % 32, warp = threadIdx.x / 32, *best = anchors + (i64)y * words;
+  int y = blockIdx.x * blockDim.y + threadIdx.y, words = words_per_row(mask.shape);
+  int lane = threadIdx.x % 32, warp = threadIdx.x / 32, warps = blockDim.x / 32;
+  int *best = anchors + (i64)y * words;
   for (int step = first_anchor_step(words); step; step /= 2) {
-    for (i64 first = step - 1 + 2 * step * warp; first < words; first += 64LL * WARPS * step) {
-      int word = MIN(first + 2LL * step * WARPS * lane, words), x = word * WORD_PIXELS;
+    for (i64 first = step - 1 + 2 * step * warp; first < words && y < mask.shape.height;
+         first += 64LL * warps * step) {
+      int word = MIN(first + 2LL * step * warps * lane, words), x = word * WORD_PIXELS;
       Span span = {};
       if (word < words)
         span = anchor_candidates(best, gaps.width, word, step, gap_at(gaps, x, y));

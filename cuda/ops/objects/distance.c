@@ -1,7 +1,16 @@
 #include "pixel/objects/distance.h"
 #include "cuda/launch.h"
 
-enum { WARP = 32, WARPS = 8, WARP_WORDS = 8 };
+enum { WARP = 32, WARPS = 8, WARP_WORDS = 8, WARPS_PER_MULTIPROCESSOR = 48 };
+
+// As many rows to a block as keeps the GPU full.
+static Grid anchor_grid(i64 height) {
+  int rows = 1;
+  while (rows < WARPS &&
+         height * WARPS / (2LL * rows) >= (i64)gpu.multiprocessors * WARPS_PER_MULTIPROCESSOR)
+    rows *= 2;
+  return (Grid){{.x = CEIL_DIV(height, rows)}, {.x = WARPS / rows * WARP, .y = rows}};
+}
 
 static bool distance(Task *task) {
   Shape shape = task->shape;
@@ -17,7 +26,7 @@ static bool distance(Task *task) {
   } passes[] = {
       {"transpose_strips", cover(words * WORD_PIXELS, gaps.strips)},
       {"scan_columns", {{.x = CEIL_DIV(shape.width, 2 * WARP), .y = 2}, {.x = 2 * WARP}}},
-      {"find_anchors", {{.x = shape.height}, {.x = WARPS * WARP}}},
+      {"find_anchors", anchor_grid(shape.height)},
       {"measure_words",
        {{.x = CEIL_DIV(words, WARP_WORDS) * CEIL_DIV(shape.height, WARPS)},
         {.x = WARP, .y = WARPS}}},
