@@ -1,5 +1,6 @@
 -- Measuring labelled regions, in the tables of runtime/pixel/objects/regions.h. Labels are `i32` images.
 local core = require "gpuimg.core"
+local ffi = require "ffi"
 local types = require "gpuimg.types"
 
 ---@class gpuimg.Region
@@ -18,6 +19,7 @@ local types = require "gpuimg.types"
 local regions = {}
 
 local FIRST_ROWS, GROWTH = 256, 4
+local RECORDS = ffi.typeof("struct { double label, area, x, y, width, height, cx, cy, min, max, mean; } *")
 
 ---How many regions an image is known to have at most, which saves growing its table.
 ---@type table<gpuimg.Image, integer>
@@ -46,11 +48,17 @@ local function measure(labels, intensity)
   end
 end
 
----@param a gpuimg.Region
----@param b gpuimg.Region
----@return boolean
-local function by_label(a, b)
-  return a.label < b.label
+---@param r gpuimg.Region In C's memory.
+---@param with_intensity boolean
+---@return gpuimg.Region
+local function as_table(r, with_intensity)
+  -- stylua: ignore start
+  if with_intensity then
+    return { label = r.label, area = r.area, x = r.x, y = r.y, width = r.width, height = r.height, cx = r.cx, cy = r.cy,
+      min = r.min, max = r.max, mean = r.mean }
+  end
+  return { label = r.label, area = r.area, x = r.x, y = r.y, width = r.width, height = r.height, cx = r.cx, cy = r.cy }
+  -- stylua: ignore end
 end
 
 ---@param labels gpuimg.Image
@@ -58,15 +66,22 @@ end
 ---@return gpuimg.Region[]
 local function sorted_records(labels, intensity)
   local measured, floats = measure(labels, intensity)
-  local records = core.region_records(measured, intensity ~= nil, floats)
-  core.free(measured)
-  for i = 2, #records do
-    if by_label(records[i], records[i - 1]) then
-      table.sort(records, by_label)
-      break
+  local list, length, last_label, in_order = {}, 0, -math.huge, true
+  core.visit_regions(measured, floats, function(memory, count)
+    local records = ffi.cast(RECORDS, memory) --[[@as table<integer, gpuimg.Region>]]
+    for i = 0, count - 1 do
+      length = length + 1
+      list[length] = as_table(records[i], intensity ~= nil)
+      in_order, last_label = in_order and last_label < records[i].label, records[i].label
     end
+  end)
+  core.free(measured)
+  if not in_order then
+    table.sort(list, function(a, b)
+      return a.label < b.label
+    end)
   end
-  return records
+  return list
 end
 
 ---@param labels gpuimg.Image

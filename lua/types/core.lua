@@ -47,7 +47,7 @@
 ---@field configure fun()
 ---@field forest_size fun(mask: gpuimg.Image): integer, integer Of the image that `count_objects` makes.
 ---@field region_size fun(): integer The samples in a row of the table that `measure_regions` makes.
----@field region_records fun(table: gpuimg.Image, with_intensity: boolean, floats: boolean): gpuimg.Region[]
+---@field visit_regions fun(table: gpuimg.Image, floats: boolean, visit: fun(records: userdata, count: integer))
 local core = {}
 
 ---out(x, y) = img(x + left, y + top)

@@ -29,54 +29,51 @@ static f64 mean_of(const Region *region, bool floats) {
   return CLAMP(mean, least, greatest);
 }
 
-static const char *const FIELDS[] = {"label", "area", "x",   "y",   "width", "height",
-                                     "cx",    "cy",   "min", "max", "mean"};
-enum { SHAPE_FIELDS = 8 };
+// As lua/gpuimg/regions.lua declares it. Tables are made several times faster there than here.
+typedef struct Record {
+  f64 label, area, x, y, width, height, cx, cy, min, max, mean;
+} Record;
 
-// The first `count` names of FIELDS are on the stack from index `names`.
-static void push_record(lua_State *L, const Region *region, int names, int count, bool floats) {
+// Other NaNs are not safe in Lua.
+static f64 for_lua(f64 value) { return isnan(value) ? NAN : value; }
+
+static Record record_of(const Region *region, bool floats) {
   u32 left = ~region->edges[EDGE_left], top = ~region->edges[EDGE_top];
   f64 area = (f64)region->sums[SUM_area];
-  f64 values[COUNT_OF(FIELDS)] = {region->label,
-                                  area,
-                                  left,
-                                  top,
-                                  region->edges[EDGE_right] - left + 1,
-                                  region->edges[EDGE_bottom] - top + 1,
-                                  (f64)region->sums[SUM_x] / area,
-                                  (f64)region->sums[SUM_y] / area,
-                                  extreme_of(region, EXTREME_least),
-                                  extreme_of(region, EXTREME_greatest),
-                                  mean_of(region, floats)};
-  lua_createtable(L, 0, count);
-  for (int i = 0; i < count; i++) {
-    lua_pushvalue(L, names + i);
-    lua_pushnumber(L, isnan(values[i]) ? NAN : values[i]); // Other NaNs are not safe in Lua.
-    lua_rawset(L, -3);
-  }
+  return (Record){.label = region->label,
+                  .area = area,
+                  .x = left,
+                  .y = top,
+                  .width = region->edges[EDGE_right] - left + 1,
+                  .height = region->edges[EDGE_bottom] - top + 1,
+                  .cx = (f64)region->sums[SUM_x] / area,
+                  .cy = (f64)region->sums[SUM_y] / area,
+                  .min = for_lua(extreme_of(region, EXTREME_least)),
+                  .max = for_lua(extreme_of(region, EXTREME_greatest)),
+                  .mean = for_lua(mean_of(region, floats))};
 }
 
-static int region_records(lua_State *L) {
-  enum { TABLE = 1, WITH_INTENSITY, FLOATS, NAMES, PIECE_ROWS = 1 << 16 };
+// (table, floats, visit): calls visit(records, count) for each piece of the table.
+static int visit_regions(lua_State *L) {
+  enum { TABLE = 1, FLOATS, VISIT, PIECE_ROWS = 1 << 12 };
   Node *table = check_image(L, TABLE);
-  int fields = lua_toboolean(L, WITH_INTENSITY) ? COUNT_OF(FIELDS) : SHAPE_FIELDS, count = 0;
-  lua_settop(L, FLOATS);
-  for (int i = 0; i < fields; i++)
-    lua_pushstring(L, FIELDS[i]);
   Shape shape = table->shape;
   shape.height = MIN(shape.height, PIECE_ROWS);
   Plane piece = plane_at(lua_newuserdata(L, shape_bytes(shape)), shape);
-  lua_newtable(L);
+  Record *records = lua_newuserdata(L, sizeof *records * shape.height);
   for (int first = 0; first < table->shape.height; first += shape.height) {
     check(L, node_download_at(table, 0, first, &piece));
+    int count = 0;
     for (int row = 0; row < shape.height; row++)
-      if (table_row(piece, row)->label) {
-        push_record(L, table_row(piece, row), NAMES, fields, lua_toboolean(L, FLOATS));
-        lua_rawseti(L, -2, ++count);
-      }
+      if (table_row(piece, row)->label)
+        records[count++] = record_of(table_row(piece, row), lua_toboolean(L, FLOATS));
+    lua_pushvalue(L, VISIT);
+    lua_pushvalue(L, -2);
+    lua_pushinteger(L, count);
+    lua_call(L, 2, 0);
   }
-  return 1;
+  return 0;
 }
 
 BINDINGS(objects, {"forest_size", forest_size}, {"region_size", region_size},
-         {"region_records", region_records});
+         {"visit_regions", visit_regions});

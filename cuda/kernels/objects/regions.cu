@@ -14,10 +14,10 @@ SHARED void join_lanes(Part &part) {
 #pragma unroll
     for (int i = 0; i < EDGE_COUNT; i++)
       other.edges[i] = __shfl_xor_sync(~0U, part.own.edges[i], step);
-    if (__shfl_xor_sync(~0U, (u64)part.whole, step) != (u64)part.whole)
+    if (__shfl_xor_sync(~0U, part.row, step) != part.row)
       continue;
     if (lane & step)
-      part.whole = 0;
+      part.row = 0;
     else
       merge_part(&part.own, &other);
   }
@@ -43,9 +43,9 @@ KERNEL measure_regions(Plane table, Shape shape, const __grid_constant__ Input0 
       if (label[i] && (going = going && continue_part(&part, table, (Pass)PASS, label[i]))) {
         add_pixels(&part, x, top + i, 1);
         if (PASS != PASS_SHAPES)
-          add_intensity(&part, value[i]);
+          add_intensity(&part, (Pass)PASS, value[i]);
       }
   }
   join_lanes(part);
-  commit_part(&part, (Pass)PASS);
+  commit_part(&part, table, (Pass)PASS);
 }

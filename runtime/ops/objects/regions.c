@@ -31,10 +31,10 @@ VECTORISED static void measure_band(Band *band) {
         return;
       add_pixels(&part, x, y, end - x);
       for (int i = x; values && i < end; i++)
-        add_intensity(&part, values[i]);
+        add_intensity(&part, pass, values[i]);
     }
   }
-  commit_part(&part, pass);
+  commit_part(&part, table, pass);
 }
 
 static bool measure(Task *task, Pass pass) {

@@ -8,8 +8,8 @@
 #define POKE(place, value) ((place) = (value))
 #define ATOMIC_ADD(place, value) atomicAdd(&(place), value)
 #define ATOMIC_SWAP_IF(place, expected, value) atomicCAS(&(place), expected, value)
-#define ATOMIC_RAISE(place, value) ((place) < (value) ? atomicMax(&(place), value) : 0)
-#define ATOMIC_LOWER(place, value) ((place) > (value) ? atomicMin(&(place), value) : 0)
+#define ATOMIC_RAISE(place, value) atomicMax(&(place), value)
+#define ATOMIC_LOWER(place, value) atomicMin(&(place), value)
 #define ATOMIC_OR(place, value) atomicOr(&(place), value)
 #else
 #define PEEK(place) __atomic_load_n(&(place), __ATOMIC_RELAXED)

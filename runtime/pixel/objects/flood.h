@@ -103,8 +103,7 @@ SHARED u32 basin_of(const Flood *flood, u32 i) {
 // The sweeps. Each visits a set of pixels in any order, and says which of them are left.
 #define SWEEPS(X)                                                                                  \
   X(find_shores)                                                                                   \
-  X(cross_plateaus) X(descend) X(shortcut) X(retire) X(find_passes) X(offer_pass) X(choose)        \
-      X(join)
+  X(cross_plateaus) X(descend) X(shortcut) X(retire) X(find_passes) X(offer_pass) X(choose) X(join)
 #define SWEEP_CONSTANT(name) SWEEP_##name,
 typedef enum Sweep { SWEEPS(SWEEP_CONSTANT) } Sweep;
 
@@ -169,10 +168,12 @@ SHARED bool retire(const Flood *flood, u32 i) {
   }
   if (!flood->watershed) {
     u64 level = key_at(flood, flood->levels, i);
-    if (flood->wide)
-      ATOMIC_LOWER(((u64 *)flood->levels)[root], level);
-    else
-      ATOMIC_LOWER(((u32 *)flood->levels)[root], (u32)level);
+    u64 *wide = (u64 *)flood->levels;
+    u32 *narrow = (u32 *)flood->levels;
+    if (flood->wide && level < PEEK(wide[root]))
+      ATOMIC_LOWER(wide[root], level);
+    if (!flood->wide && level < PEEK(narrow[root]))
+      ATOMIC_LOWER(narrow[root], (u32)level);
     set_key(flood, flood->levels, i, key_at(flood, flood->keys, flood->passes[i]));
   }
   return false;

@@ -1,7 +1,7 @@
 // Measuring labelled regions. Both C and CUDA.
 //
 // Threads sum parts of regions and add them to a hash table. All sums are integers, so their order
-// does not matter: an intensity counts in units of 2^-60 of the greatest that its region can have.
+// does not matter: a float counts in units of 2^-60 of the greatest in its region.
 #pragma once
 #include "pixel/objects/atomic.h"
 #include "pixel/plane.h"
@@ -19,25 +19,25 @@ typedef struct Region {
   u32 padding[3];
 } Region;
 
-enum { DIGIT_BITS = 30, MAX_PROBES = 32, INTEGER_EXPONENT = 32 };
+enum { DIGIT_BITS = 30, MAX_PROBES = 32, INTEGER_EXPONENT = 2 * DIGIT_BITS };
 
 // A table is a plane with a Region in each row, and a power of two of rows. A label that is less is
 // at home in its own row. Row 0 has no region: its first sample says that the table was too small.
 SHARED Region *table_row(Plane table, u32 row) { return ROW(Region, table, row); }
 #define OVERFLOWED(table) (*(u32 *)(table).data)
 
-// Claims a row if the label has none. NULL if there is no room.
-SHARED Region *region_of(Plane table, i32 label) {
+// Claims a row if the label has none. 0 if there is no room.
+SHARED u32 row_of(Plane table, i32 label) {
   u32 last = table.shape.height - 1;
   u64 hash = (u32)label * 0x9E3779B97F4A7C15;
   hash = (hash ^ hash >> 29) * 0xBF58476D1CE4E5B9;
   u32 row = (u32)label <= last ? (u32)label : (u32)(hash >> 34), step = (u32)(hash >> 4) | 1;
-  for (int probe = 0; probe < MAX_PROBES; probe++, row += step) {
-    Region *region = table_row(table, row & last ? row & last : last);
-    i32 owner = PEEK(region->label);
-    owner = owner ? owner : ATOMIC_SWAP_IF(region->label, 0, label);
+  for (u32 end = row + MAX_PROBES * step; row != end; row += step) {
+    u32 at = row & last ? row & last : last;
+    i32 owner = PEEK(table_row(table, at)->label);
+    owner = owner ? owner : ATOMIC_SWAP_IF(table_row(table, at)->label, 0, label);
     if (!owner || owner == label)
-      return region;
+      return at;
   }
   POKE(OVERFLOWED(table), 1);
   return 0;
@@ -64,7 +64,8 @@ typedef enum Pass { PASS_SHAPES, PASS_INTEGERS, PASS_EXTREMES, PASS_FLOATS } Pas
 
 // A thread's sums since the label last changed. Zeros at first.
 typedef struct Part {
-  Region own, *whole;
+  Region own;
+  u32 row; // With a pointer here, CUDA would not know which memory its atomics are on.
   f64 scale;
 } Part;
 
@@ -77,29 +78,38 @@ SHARED void merge_part(Region *into, const Region *part) {
     into->edges[i] = MAX(into->edges[i], part->edges[i]);
 }
 
-SHARED void commit_part(const Part *part, Pass pass) {
-  if (!part->whole)
+SHARED void commit_part(const Part *part, Plane table, Pass pass) {
+  if (!part->row)
     return;
+  Region *whole = table_row(table, part->row);
+  // Most maxima need no raising. Reading them all first takes one wait for memory, not six.
+  u64 extremes[EXTREME_COUNT];
+  u32 edges[EDGE_COUNT];
+  for (int i = 0; i < EXTREME_COUNT; i++)
+    extremes[i] = PEEK(whole->extremes[i]);
+  for (int i = 0; i < EDGE_COUNT; i++)
+    edges[i] = PEEK(whole->edges[i]);
   for (int i = 0; i < SUM_COUNT && pass != PASS_EXTREMES; i++)
     if (part->own.sums[i])
-      ATOMIC_ADD(part->whole->sums[i], part->own.sums[i]);
+      ATOMIC_ADD(whole->sums[i], part->own.sums[i]);
   for (int i = 0; i < EXTREME_COUNT && (pass == PASS_INTEGERS || pass == PASS_EXTREMES); i++)
-    ATOMIC_RAISE(part->whole->extremes[i], part->own.extremes[i]);
+    if (part->own.extremes[i] > extremes[i])
+      ATOMIC_RAISE(whole->extremes[i], part->own.extremes[i]);
   for (int i = 0; i < EDGE_COUNT && pass != PASS_EXTREMES; i++)
-    ATOMIC_RAISE(part->whole->edges[i], part->own.edges[i]);
+    if (part->own.edges[i] > edges[i])
+      ATOMIC_RAISE(whole->edges[i], part->own.edges[i]);
 }
 
 // Goes on with this label, which is not 0. False if the table has no room for it.
 SHARED bool continue_part(Part *part, Plane table, Pass pass, i32 label) {
   if (label == part->own.label)
     return true;
-  commit_part(part, pass);
+  commit_part(part, table, pass);
   Region empty = {{0}, {0}, {0}, label, {0}};
   part->own = empty;
-  part->whole = region_of(table, label);
-  if (part->whole)
-    part->scale = digit_scale(part->whole, pass == PASS_FLOATS);
-  return part->whole;
+  part->row = row_of(table, label);
+  part->scale = digit_scale(table_row(table, part->row), pass == PASS_FLOATS);
+  return part->row;
 }
 
 // Adds `count` pixels of a row.
@@ -110,9 +120,14 @@ SHARED void add_pixels(Part *part, u32 x, u32 y, u32 count) {
   merge_part(&part->own, &run);
 }
 
-SHARED void add_intensity(Part *part, f64 value) {
-  f64 digits = fabs(value * part->scale) < 1 << DIGIT_BITS ? value * part->scale : 0;
-  i32 high = (i32)digits, low = (i32)((digits - high) * (1 << DIGIT_BITS));
+SHARED void add_intensity(Part *part, Pass pass, f64 value) {
+  i32 high, low;
+  if (pass == PASS_INTEGERS) {
+    high = (i32)((i64)value >> DIGIT_BITS), low = (i32)((i64)value & ((1 << DIGIT_BITS) - 1));
+  } else {
+    f64 digits = fabs(value * part->scale) < 1 << DIGIT_BITS ? value * part->scale : 0;
+    high = (i32)digits, low = (i32)((digits - high) * (1 << DIGIT_BITS));
+  }
   Region sample = {{0, 0, 0, value == value, (u64)(i64)high, (u64)(i64)low},
                    {~RANK(f64, value, false), ~RANK(f64, value, true)},
                    {0},
@@ -131,7 +146,7 @@ typedef struct Sieve {
 SHARED i32 sift(Sieve sieve, Plane table, Shape shape, i32 label) {
   if (!label)
     return 0;
-  const Region *region = region_of(table, label);
+  const Region *region = table_row(table, row_of(table, label));
   const u32 *edges = region->edges;
   bool at_border = !~edges[EDGE_left] || !~edges[EDGE_top] ||
                    (int)edges[EDGE_right] == shape.width - 1 ||
