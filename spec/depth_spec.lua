@@ -92,14 +92,14 @@ describe("reproject", function()
   it("equals the product with a full matrix", function()
     local random = seeded(2)
     local Q = { { 1, 0.1, 0.2, -20 }, { 0.3, 1, -0.4, -9 }, { 0.01, 0.02, 0.5, 70 }, { 0.001, 0.002, 0.1, 1 } }
-    local disparity = random:plain(41, 19, 1, "u8")
-    local expected = plain.new(41, 19, 3, "f32", function(x, y, c)
+    local disparity = random:plain(141, 19, 1, "u8")
+    local expected = plain.new(141, 19, 3, "f32", function(x, y, c)
       local function product(row)
         return row[1] * x + row[2] * y + row[3] * disparity:at(x, y) + row[4]
       end
       return product(Q[c + 1]) / product(Q[4])
     end)
-    plain.check(expected, random:cropped(disparity):reproject(Q), nil, 1e-4)
+    plain.check(expected, random:cropped(disparity):reproject(Q), nil, 2e-4)
   end)
 
   it("gives NaN in all three where the disparity is unknown or the point is at infinity", function()

@@ -13,14 +13,13 @@ KERNEL refine_disparity(Plane out, const __grid_constant__ Refinement filter, in
     int i = turn * THREADS + threadIdx.x, x = left + i % TILE_WIDTH, y = top + i / TILE_WIDTH;
     if (x >= out.shape.width || y >= out.shape.height)
       continue;
-    Choices choices = choices_at(&filter, x, y);
-    ROW(f32, out, y)[x] = choices.own;
-    if (near_step(&choices))
+    ROW(f32, out, y)[x] = choice_at(&filter, x, y, 0);
+    if (near_step(&filter, x, y))
       listed[atomicAdd(&count, 1)] = i;
   }
   __syncthreads();
   for (int i = threadIdx.x; i < count; i += THREADS) {
     int x = left + listed[i] % TILE_WIDTH, y = top + listed[i] / TILE_WIDTH;
-    ROW(f32, out, y)[x] = best_choice(&filter, x, y);
+    refine_run(ROW(f32, out, y), &filter, x, y, 1);
   }
 }

@@ -46,7 +46,7 @@ static bool find_nearest(const MatchSearch *search) {
   while (lanes < WARP && lanes * 128 < search->bits)
     lanes *= 2;
   // A warp is the most frugal, as long as there are queries enough to fill the GPU.
-  while (threads < MAX_THREADS && threads * 4 < search->distances.stride * lanes &&
+  while (threads < MAX_THREADS && threads * 4LL < search->distances.stride * lanes &&
          (i64)threads * queries < (i64)gpu.multiprocessors * MAX_THREADS)
     threads *= 2;
   bool counts_fit = !search->counts.stride;

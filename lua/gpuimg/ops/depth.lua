@@ -63,19 +63,12 @@ local focal, baseline, cx, cy = 720, 0.54, 32, 24
 local Q = {{1, 0, 0, -cx}, {0, 1, 0, -cy}, {0, 0, 0, focal}, {0, 0, 1 / baseline, 0}}
 print(gi.new(64, 48, {fill = 20}):reproject(Q):get(32, 24)[3])]],
   run = function(disparity, Q)
-    local x, y = core.coordinates(disparity.width, disparity.height)
-    local terms, sums = { x, y, core.cast(disparity, "f32") }, {}
-    for i, row in ipairs(Q) do
-      sums[i] = row[4]
-      for j, term in ipairs(terms) do
-        sums[i] = row[j] == 0 and sums[i] or term * row[j] + sums[i]
-      end
+    local width, height = core.shape(disparity)
+    local values = {}
+    for _, row in ipairs(Q) do
+      table.move(row, 1, 4, #values + 1, values)
     end
-    -- Anything finite times 0 adds nothing, and anything else makes NaN.
-    local weight = terms[3] * 0 + sums[4]
-    local X, Y, Z = sums[1] / weight, sums[2] / weight, sums[3] / weight
-    local doubt = X * 0 + Y * 0 + Z * 0
-    return (X + doubt):merge(Y + doubt, Z + doubt)
+    return core.apply("reproject", { core.cast(disparity, "f32") }, { matrix = values }, width, height, 3, "f32")
   end,
 }
 

@@ -4,8 +4,11 @@
 // sides, the one that agrees best with the window, where near pixels of a like colour count most.
 #pragma once
 #include "pixel/plane.h"
+#ifndef __CUDACC__
+#include <stdlib.h>
+#endif
 
-enum { WINDOW_SIDES = 4 };
+enum { CHOICES = 5, LONGEST_RUN = 8 };
 
 typedef struct Refinement {
   Plane disparity, guide; // f32 and four u8, each with a margin of `radius`.
@@ -16,11 +19,13 @@ typedef struct Refinement {
 SHARED bool is_known(f32 disparity) { return disparity - disparity == 0; }
 
 // The greatest difference in red, green or blue.
+// With MAX(d, -d) in place of abs, CUDA 13.0 compiles this wrongly for sm_90.
 SHARED int colour_distance(u32 a, u32 b) {
   int most = 0;
+  UNROLLED
   for (int shift = 0; shift < 24; shift += 8) {
-    int difference = (int)(a >> shift & 255) - (int)(b >> shift & 255);
-    most = MAX(most, MAX(difference, -difference));
+    int own = (int)(a >> shift & 255), other = (int)(b >> shift & 255), distance = abs(own - other);
+    most = MAX(most, distance);
   }
   return most;
 }
@@ -35,51 +40,59 @@ SHARED f32 bell(int squared_distance, f32 falloff) {
 // With NaN it is 3 as well.
 SHARED f32 disagreement(f32 a, f32 b) { return MIN(3.0F, fabs(a - b)); }
 
-typedef struct Choices {
-  f32 own, others[WINDOW_SIDES]; // Left, right, above and below; `own` in place of an unknown one.
-} Choices;
-
-// The margin shifts the planes, so that (x, y) is the corner of the pixel's window.
-SHARED Choices choices_at(const Refinement *filter, int x, int y) {
+// Choice 0 is the pixel's own value, and the others lie left, right, above and below. Its own also
+// stands in for an unknown one. The margin shifts the planes, so (x, y) is the window's corner.
+SHARED f32 choice_at(const Refinement *filter, int x, int y, int choice) {
   int radius = filter->radius;
-  Plane from = filter->disparity;
-  const f32 *middle = ROW(f32, from, y + radius) + x;
-  Choices choices = {middle[radius],
-                     {middle[0], middle[2 * (i64)radius], ROW(f32, from, y)[x + radius],
-                      ROW(f32, from, y + 2 * radius)[x + radius]}};
-  for (int i = 0; i < WINDOW_SIDES; i++)
-    choices.others[i] = is_known(choices.others[i]) ? choices.others[i] : choices.own;
-  return choices;
+  int row = choice == 3 ? 0 : choice == 4 ? 2 * radius : radius;
+  int column = choice == 1 ? 0 : choice == 2 ? 2 * radius : radius;
+  f32 own = (ROW(f32, filter->disparity, y + radius) + radius)[x];
+  f32 value = (ROW(f32, filter->disparity, y + row) + column)[x];
+  return is_known(value) ? value : own;
 }
 
-SHARED bool near_step(const Choices *choices) {
-  bool found = false;
-  for (int i = 0; i < WINDOW_SIDES; i++)
-    found |= fabs(choices->others[i] - choices->own) > 1;
-  return found & is_known(choices->own);
+SHARED bool near_step(const Refinement *filter, int x, int y) {
+  f32 own = choice_at(filter, x, y, 0), most = 0;
+  UNROLLED
+  for (int choice = 1; choice < CHOICES; choice++) {
+    f32 step = fabs(choice_at(filter, x, y, choice) - own);
+    most = MAX(most, step);
+  }
+  return (most > 1) & is_known(own);
 }
 
-SHARED f32 best_choice(const Refinement *filter, int x, int y) {
-  Choices choices = choices_at(filter, x, y);
+// `count` pixels from (x, y): a constant, so that the CPU takes them as a vector.
+SHARED void refine_run(f32 *out, const Refinement *filter, int x, int y, int count) {
   int radius = filter->radius;
-  f32 least = 0, costs[WINDOW_SIDES] = {0};
-  u32 colour = ROW(u32, filter->guide, y + radius)[x + radius];
+  f32 choices[CHOICES][LONGEST_RUN], costs[CHOICES][LONGEST_RUN];
+  UNROLLED
+  for (int choice = 0; choice < CHOICES; choice++)
+    for (int i = 0; i < count; i++)
+      choices[choice][i] = choice_at(filter, x + i, y, choice), costs[choice][i] = 0;
+  const u32 *own_colours = ROW(u32, filter->guide, y + radius) + x + radius;
   for (int dy = -radius; dy <= radius; dy++) {
     const f32 *values = ROW(f32, filter->disparity, y + radius + dy) + x + radius;
     const u32 *colours = ROW(u32, filter->guide, y + radius + dy) + x + radius;
     for (int dx = -radius; dx <= radius; dx++) {
-      int unlike = colour_distance(colour, colours[dx]);
-      f32 weight = bell(unlike * unlike, filter->colour_falloff) *
-                   bell(dx * dx + dy * dy, filter->space_falloff);
-      weight = is_known(values[dx]) ? weight : 0;
-      least += weight * disagreement(choices.own, values[dx]);
-      for (int i = 0; i < WINDOW_SIDES; i++)
-        costs[i] += weight * disagreement(choices.others[i], values[dx]);
+      f32 nearness = bell(dx * dx + dy * dy, filter->space_falloff);
+      for (int i = 0; i < count; i++) {
+        int unlike = colour_distance(own_colours[i], colours[dx + i]);
+        f32 value = values[dx + i],
+            weight = bell(unlike * unlike, filter->colour_falloff) * nearness;
+        weight = is_known(value) ? weight : 0;
+        UNROLLED
+        for (int choice = 0; choice < CHOICES; choice++)
+          costs[choice][i] += weight * disagreement(choices[choice][i], value);
+      }
     }
   }
-  f32 best = choices.own;
-  for (int i = 0; i < WINDOW_SIDES; i++)
-    if (costs[i] < least)
-      least = costs[i], best = choices.others[i];
-  return best;
+  for (int i = 0; i < count; i++) {
+    f32 best = choices[0][i], least = near_step(filter, x + i, y) ? costs[0][i] : 0;
+    UNROLLED
+    for (int choice = 1; choice < CHOICES; choice++) {
+      best = costs[choice][i] < least ? choices[choice][i] : best;
+      least = MIN(least, costs[choice][i]);
+    }
+    out[x + i] = best;
+  }
 }
