@@ -27,7 +27,7 @@ struct Errand {
   TAILQ_ENTRY(Errand) link;
 };
 
-bool errands_leave_pool;
+_Atomic bool errands_leave_pool;
 
 // Only the script's thread changes the list, under the lock.
 static TAILQ_HEAD(, Errand) errands = TAILQ_HEAD_INITIALIZER(errands);

@@ -6,7 +6,7 @@
 typedef struct Errand Errand;
 
 // The errands use the thread pool for a file unless the script's own work needs it.
-extern bool errands_leave_pool;
+extern _Atomic bool errands_leave_pool;
 
 // Starts decoding. `bytes` is about what the image will take.
 Errand *errand_load(const char *path, i64 *bytes);
