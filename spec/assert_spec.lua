@@ -89,8 +89,8 @@ describe("assert.matches_golden", function()
 end)
 
 describe("stock busted", function()
-  if select(2, files.shell("command -v busted && command -v luajit")) ~= 0 then
-    pending("needs busted and luajit")
+  if select(2, files.shell("command -v busted && command -v luajit")) ~= 0 or files.is_sanitized() then
+    pending("needs busted, luajit and a build without sanitizers")
     return
   end
 

@@ -8,7 +8,7 @@ local function succeeds(command)
 end
 
 -- A sanitizer brings an allocator of its own.
-local CAN_STAGE = succeeds "command -v cc" and not succeeds("ldd " .. files.program() .. " | grep 'lib[at]san'")
+local CAN_STAGE = succeeds "command -v cc" and not files.is_sanitized()
 
 local function compile(output, arguments)
   local command = ("cc -shared -fPIC -O1 -o %s %s"):format(files.quote(scratch(output)), arguments)

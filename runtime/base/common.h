@@ -13,6 +13,14 @@
 #define VECTORISED
 #endif
 
+// Tells the leak check that an allocation may outlast every pointer to it.
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#define NO_LEAK(memory) ((memory) ? __lsan_ignore_object(memory) : (void)0)
+#else
+#define NO_LEAK(memory) (void)(memory)
+#endif
+
 // Opens a function that runs before main, by which a file adds itself to a registry.
 #define AT_LOAD(name) __attribute__((constructor)) static void name(void)
 

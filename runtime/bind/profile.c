@@ -21,6 +21,7 @@ Account *account_of_caller(lua_State *L) {
   if (!account) { // Never freed: nodes and threads may outlast the Lua state.
     account = allocate(sizeof *account);
     check(L, account);
+    NO_LEAK(account);
     lua_pushlightuserdata(L, account);
     lua_setfield(L, -4, place);
   }

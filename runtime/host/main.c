@@ -21,10 +21,12 @@ static int run(lua_State *L) {
 }
 
 #ifdef __SANITIZE_ADDRESS__
-// LuaJIT's own allocator would hide its objects, and what they point to, from the sanitizer.
+// LuaJIT's own allocator would hide its objects from the sanitizer.
 static void *reallocate(__attribute__((unused)) void *context, void *memory,
                         __attribute__((unused)) size_t old_size, size_t size) {
-  return memory || size ? realloc(memory, size) : NULL;
+  memory = memory || size ? realloc(memory, size) : NULL;
+  NO_LEAK(memory); // LuaJIT holds some by pointers that a leak check cannot follow.
+  return memory;
 }
 #define luaL_newstate() lua_newstate(reallocate, NULL)
 #endif

@@ -42,6 +42,10 @@ function files.run_support(folder, variables, options, name, ...)
   )
 end
 
+function files.is_sanitized()
+  return select(2, files.shell("ldd " .. files.program() .. " | grep 'lib[at]san'")) == 0
+end
+
 function files.has_python()
   return select(2, files.shell("python3 -c 'import imagecodecs, tifffile, PIL'")) == 0
 end
