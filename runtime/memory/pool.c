@@ -6,12 +6,12 @@
 #include "graph/device.h"
 #include <stdlib.h>
 
-enum { GRANULE = 256, BINS_PER_OCTAVE = 8, SMALL_TOTAL = 64 << 20, REQUESTS_PER_COLLECTION = 32 };
+enum { GRANULE = 256, BINS_PER_OCTAVE = 8, SMALL_TOTAL = 64 << 20, REQUESTS_PER_COLLECTION = 64 };
 
 void (*pool_collector)(void);
 
 static Block *idle[64 * BINS_PER_OCTAVE];
-static i64 idle_bytes, survived_bytes;
+static i64 idle_bytes, survived_bytes, blocks_in_use, survived_blocks;
 
 i64 pool_limit(void) { return settings.memory_limit ? settings.memory_limit : device()->memory; }
 
@@ -59,13 +59,15 @@ static Block *reuse_after_collecting(i64 bytes) {
   if (pool_collector)
     pool_collector();
   survived_bytes = stats.bytes;
+  survived_blocks = blocks_in_use;
   return reuse(bytes);
 }
 
 // A collection takes longer than a kernel, so a loop should go round many times between two.
 static bool collection_is_due(i64 bytes) {
-  i64 allowance = CLAMP(bytes * REQUESTS_PER_COLLECTION, SMALL_TOTAL, device()->garbage_allowance);
-  return stats.bytes + bytes > survived_bytes + MAX(survived_bytes, allowance);
+  i64 most = MAX(survived_bytes, device()->garbage_allowance);
+  i64 requests = MIN(MAX(survived_blocks, REQUESTS_PER_COLLECTION), most / bytes + 1);
+  return stats.bytes + bytes > survived_bytes + CLAMP(bytes * requests, SMALL_TOTAL, most);
 }
 
 static Block *find(i64 bytes) {
@@ -96,6 +98,7 @@ Block *pool_take(i64 bytes) {
     return NULL;
   }
   block->next = NULL;
+  blocks_in_use++;
   stats.bytes += block->bytes;
   stats.peak_bytes = MAX(stats.peak_bytes, stats.bytes);
   if (current_account)
@@ -106,6 +109,7 @@ Block *pool_take(i64 bytes) {
 void pool_give(Block *block) {
   while (block) {
     Block *next = block->next, **bin = bin_of(block->bytes);
+    blocks_in_use--;
     stats.bytes -= block->bytes;
     idle_bytes += block->bytes;
     block->next = *bin;
@@ -113,4 +117,5 @@ void pool_give(Block *block) {
     block = next;
   }
   survived_bytes = MIN(survived_bytes, stats.bytes);
+  survived_blocks = MIN(survived_blocks, blocks_in_use);
 }

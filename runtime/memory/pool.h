@@ -4,8 +4,8 @@
 // more than most kernels. Work is queued in order, so a block may be reused at once. Idle blocks go
 // back to the device when they outgrow what has been in use.
 //
-// Lua's collector sees only small handles. So when a request finds no idle block and the bytes in
-// use have passed twice what survived the last collection, the pool asks for another. A request
+// Lua's collector sees only small handles. So when a request finds no idle block, and the blocks or
+// the bytes in use have doubled since the last collection, the pool asks for another. A request
 // that would pass the limit, or that the device refuses, collects, frees the idle blocks and tries
 // again before it fails.
 #pragma once
