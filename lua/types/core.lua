@@ -71,11 +71,16 @@ function core.view(img, left, top, width, height, border) end
 ---@return gpuimg.Image
 function core.apply(name, inputs, parameters, width, height, channels, type) end
 
----What `apply` was given, if the image is a pending result of that operation and fusion is on.
+---One pass of an erosion or a dilation: see runtime/ops/morphology/pass.h.
+---@param operation string
 ---@param img gpuimg.Image
----@param name string
----@return gpuimg.Image[]? inputs
----@return table<string, number[]> parameters
-function core.recipe(img, name) end
+---@param earlier? gpuimg.Image
+---@param dilate boolean
+---@param width integer
+---@param height integer
+---@param step integer
+---@param ... integer x, y, width and height of each box.
+---@return gpuimg.Image
+function core.erode(operation, img, earlier, dilate, width, height, step, ...) end
 
 return core

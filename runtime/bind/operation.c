@@ -1,6 +1,5 @@
-// Building an operation's node, and looking back into one.
+// Building an operation's node.
 #include "base/error.h"
-#include "base/settings.h"
 #include "bind/bind.h"
 #include <string.h>
 
@@ -61,27 +60,4 @@ static int apply(lua_State *L) {
       L, handle, node_operation(operation, shape, copy_parameters(L, PARAMETERS), count, inputs));
 }
 
-static int recipe(lua_State *L) {
-  const Node *node = check_image(L, 1);
-  if (!settings.fuse || node->kind != NODE_OPERATION ||
-      strcmp(node->operation->name, luaL_checkstring(L, 2)) != 0)
-    return 0;
-  lua_createtable(L, node->input_count, 0);
-  for (int i = 0; i < node->input_count; i++) {
-    Node **handle = push_handle(L);
-    *handle = node_retain(node->inputs[i]);
-    lua_rawseti(L, -2, i + 1);
-  }
-  lua_newtable(L);
-  for (const Parameter *parameter = node->parameters; parameter->name; parameter++) {
-    lua_createtable(L, parameter->count, 0);
-    for (int i = 0; i < parameter->count; i++) {
-      lua_pushnumber(L, parameter->values[i]);
-      lua_rawseti(L, -2, i + 1);
-    }
-    lua_setfield(L, -2, parameter->name);
-  }
-  return 2;
-}
-
-BINDINGS(operation, {"apply", apply}, {"recipe", recipe});
+BINDINGS(operation, {"apply", apply});

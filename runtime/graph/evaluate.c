@@ -4,6 +4,7 @@
 #include "graph/device.h"
 #include "graph/plan.h"
 #include <stdlib.h>
+#include <string.h>
 
 static Plane plane_of(const Entry *entry) {
   return plane_at((entry->block ? entry->block : entry->node->block)->data, entry->node->shape);
@@ -48,14 +49,28 @@ static bool worth_keeping(const Node *node) {
   return node->computed_before || (node->kind == NODE_OPERATION && node->operation->keep);
 }
 
+// The temporary that a step's result takes the place of, if any.
+static Entry *overwritten_by(const Graph *graph, const Step *step) {
+  const Node *node = step->node;
+  if (!node || !step->operation->folds || node->input_count < 2)
+    return NULL;
+  Entry *earlier = &graph->entries[node->inputs[1]->entry];
+  Shape shape = graph->entries[step->result].node->shape;
+  return earlier->block && !memcmp(&shape, &node->shape, sizeof shape) ? earlier : NULL;
+}
+
 static bool run_plan(Plan *plan) {
   Entry *entries = plan->graph.entries;
   for (int i = 0; i < plan->step_count; i++) {
     const Step *step = &plan->steps[i];
     Entry *result = &entries[step->result];
     current_account = (step->node ? step->node : result->node)->account;
-    result->block = pool_take(shape_bytes(result->node->shape));
-    if (!result->block || !run_step(&plan->graph, step))
+    Entry *earlier = overwritten_by(&plan->graph, step);
+    result->block = earlier ? earlier->block : pool_take(shape_bytes(result->node->shape));
+    bool done = result->block && run_step(&plan->graph, step);
+    if (earlier)
+      earlier->block = NULL;
+    if (!done)
       return false;
     if (i == plan->step_count - 1 || worth_keeping(result->node)) {
       node_store(result->node, result->block);

@@ -68,8 +68,10 @@ static bool collect(Graph *graph, Node *node, u64 walk) {
   if (node->walk == walk)
     return true;
   node->walk = walk;
+  // What a node folds into comes first, so that a row of them holds one other input at a time.
+  bool folds = node->kind == NODE_OPERATION && node->operation->folds;
   for (int i = 0; i < node->input_count; i++)
-    if (!collect(graph, node->inputs[i], walk))
+    if (!collect(graph, node->inputs[folds ? node->input_count - 1 - i : i], walk))
       return false;
   node->entry = graph->count;
   if (!APPEND(graph->entries, graph->count,

@@ -20,6 +20,9 @@ typedef struct Operation {
   bool whole_pixels;
   // A prologue that reaches outside an image would cost its kernel more than a pass of its own.
   bool no_borders;
+  // A second input is an operation's result that nothing else reads, and may be overwritten in
+  // place.
+  bool folds;
   // Too dear to compute twice: the result stays with its node even when it was only an input.
   bool keep;
 

@@ -6,10 +6,10 @@ constexpr int EACH = ROWS * 32 / THREADS; // Rows of a thread.
 
 #define FOR_EACH_ROW(r) _Pragma("unroll") for (int r = 0; r < EACH; r++)
 
-// The word that starts `distance` bits further along the row.
+// The word that starts `distance` bits further along the row: under 32 if NEAR is set.
 SHARED u32 further(u32 word, int distance) {
-  u32 low = distance < 32 ? word : __shfl_down_sync(~0U, word, distance / 32);
-  return __funnelshift_r(low, __shfl_down_sync(~0U, word, distance / 32 + 1), distance);
+  u32 low = NEAR ? word : __shfl_down_sync(~0U, word, distance / 32);
+  return __funnelshift_r(low, __shfl_down_sync(~0U, word, NEAR ? 1 : distance / 32 + 1), distance);
 }
 
 // `column` is the thread's first word of the table.
@@ -39,19 +39,19 @@ SHARED void run_stage(u32 *column, u32 (&own)[EACH], const Move *move, const Mov
 #pragma unroll 1
       for (int way = 0; way < move->count; way++)
         fold(own, column, move->offsets[way]);
-    } else {
+    } else if (TAPS) {
       if (published != distance)
         publish(column, own, published = distance);
       fold(result, column, move->offsets[1]);
     }
   }
-  if (taps)
+  if (TAPS && taps)
     FOR_EACH_ROW(r) own[r] = result[r];
 }
 
 // Input1, the result so far, is read only if FOLD is set. A block makes `tile_words` by
 // `tile_rows`.
-KERNEL __launch_bounds__(THREADS)
+KERNEL __launch_bounds__(THREADS, BLOCKS)
     erode_bits(Shape shape, const __grid_constant__ Window window, int tile_words, int tile_rows,
                const __grid_constant__ Input0 in, const __grid_constant__ Input1 earlier,
                const __grid_constant__ Output out) {
@@ -77,7 +77,8 @@ KERNEL __launch_bounds__(THREADS)
   u32 flipped = 0;
   for (int s = 0, first_move = 0; s < window.stage_count; first_move = window.stages[s++].end) {
     const Stage &stage = window.stages[s];
-    u32 flip = flip_for(stage.dilate), outside = outside_row(x, samples);
+    u32 flip = flip_for(stage.dilate),
+        outside = ones_outside(CLAMP(-x, 0, 32), CLAMP(samples - x, 0, 32), 0);
     FOR_EACH_ROW(r) own[r] = (u32)(y + r) < shape.height ? own[r] ^ flipped ^ flip | outside : ~0U;
     run_stage(column, own, window.moves + first_move, window.moves + stage.end, stage.taps);
     flipped = flip, x -= stage.left * CHANNELS, y -= stage.top;

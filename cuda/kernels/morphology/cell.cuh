@@ -35,6 +35,15 @@ SHARED Cell least(Cell a, Cell b) {
   return a;
 }
 
+// The two minima become one instruction only if they stand side by side.
+SHARED Cell least(Cell a, Cell b, Cell c) {
+#pragma unroll
+  for (int i = 0; i < KEYS; i++)
+    a.keys[i] = BITS == 8 || BITS == 16 ? __vimin3_u16x2(a.keys[i], b.keys[i], c.keys[i])
+                                        : least(least(a.keys[i], b.keys[i]), c.keys[i]);
+  return a;
+}
+
 SHARED Cell nothing() {
   Cell cell;
 #pragma unroll
@@ -60,15 +69,36 @@ SHARED Key flip_for(bool dilate) {
   return BITS == 64 ? flip : repeated_word<TYPE>(flip, 0);
 }
 
-SHARED Cell to_cell(Run<TYPE, CELL> run, Key flip) {
+// A cell's samples, or their keys, as they lie in memory.
+typedef Run<TYPE, CELL> Packed;
+
+SHARED Packed to_keys(Packed samples, Key flip) {
+  Packed keys;
+#pragma unroll
+  for (int w = 0; w < Packed::WORDS; w++)
+    if constexpr (type_is_float(TYPE))
+      keys.words[w] = FLOAT_KEY(Key, samples[w * 32 / BITS], flip) >> w * 32 % BITS;
+    else
+      keys.words[w] = samples.words[w] ^ flip;
+  return keys;
+}
+
+// The cell that starts `first` samples into packed keys.
+SHARED Cell cell_at(const u32 *words, int first) {
   Cell cell;
 #pragma unroll
-  for (int i = 0; i < KEYS; i++)
-    cell.keys[i] = type_is_float(TYPE) ? FLOAT_KEY(Key, run[i], flip)
-                   : BITS == 8         ? (run.words[i / 2] ^ flip) << (i % 2 ? 0 : 8)
-                                       : run.words[i] ^ flip;
+  for (int k = 0; k < KEYS; k++) {
+    int bit = BITS <= 16 ? (first + low_sample(k)) * BITS - 8 * (BITS == 8) : (first + k) * BITS;
+    const u32 *at = words + (bit + 8) / 32;
+    cell.keys[k] = BITS == 64         ? at[0] | (u64)at[1] << 32
+                   : bit % 32 == 0    ? at[0]
+                   : (bit & 31) == 24 ? at[0] << 8
+                                      : __funnelshift_r(at[0], at[1], bit);
+  }
   return cell;
 }
+
+SHARED Cell to_cell(Packed samples, Key flip) { return cell_at(to_keys(samples, flip).words, 0); }
 
 template <int CELLS>
 SHARED Run<TYPE, CELLS * CELL> to_run(const Cell (&cells)[CELLS], Key flip) {
@@ -89,27 +119,29 @@ SHARED Run<TYPE, CELLS * CELL> to_run(const Cell (&cells)[CELLS], Key flip) {
 
 SHARED int nearest_row(Shape shape, int y) { return __vimin_s32_relu(y, shape.height - 1); }
 
-// Bit i is set if sample x + i lies outside a row of `samples`.
-SHARED u32 outside_row(i64 x, int samples) {
-  int before = CLAMP(-x, 0, 32), inside = CLAMP(samples - x, 0, 32);
-  return __funnelshift_lc(~0U, 0, before) | __funnelshift_lc(0, ~0U, inside);
+// Ones in word `w` of packed keys, except for the samples from `first` up to `end`.
+SHARED u32 ones_outside(int first, int end, int w) {
+  return __funnelshift_lc(~0U, 0, MAX(first * BITS - 32 * w, 0)) |
+         __funnelshift_lc(0, ~0U, MAX(end * BITS - 32 * w, 0));
 }
 
-// The cell at (x, y), which may lie partly or wholly outside.
-SHARED Cell read_cell(const Input0 &in, Shape shape, i64 x, i64 y, Key flip) {
-  if (x <= -CELL || x >= row_samples(shape) || (u64)y >= shape.height)
-    return nothing();
-  Cell cell = to_cell(in.read<CELL>(x, y), flip);
-  if (x < 0 || x + CELL > row_samples(shape)) {
-    u32 outside = outside_row(x, row_samples(shape));
+// The keys at (x, y), which may lie partly or wholly outside. It has no branch, so that a thread's
+// loads overlap. Positions are unsigned only so that they may pass 2^31.
+template <bool ALIGNED = true>
+SHARED Packed read_keys(const Input0 &in, Shape shape, u32 x, u32 y, Key flip) {
+  u32 samples = row_samples(shape), before = ALIGNED ? 0 : CELL - 1;
+  bool across = x + before < samples + before, down = y < shape.height;
+  int at = across ? x : 0, end = across ? MIN((int)samples - at, CELL) : 0;
+  Packed keys = to_keys(in.read<CELL>(at, down ? y : 0), flip);
 #pragma unroll
-    for (int i = 0; i < (BITS == 1 ? 1 : CELL); i++)
-      cell.keys[key_index(i)] |= BITS == 1             ? outside
-                                 : !(outside >> i & 1) ? 0
-                                 : BITS <= 16          ? 0xFFFFU << 16 * half_index(i)
-                                                       : ~Key(0);
-  }
-  return cell;
+  for (int w = 0; w < Packed::WORDS; w++)
+    keys.words[w] |= down ? ones_outside(ALIGNED ? 0 : MAX(-at, 0), end, w) : ~0U;
+  return keys;
+}
+
+template <bool ALIGNED = true>
+SHARED Cell read_cell(const Input0 &in, Shape shape, u32 x, u32 y, Key flip) {
+  return cell_at(read_keys<ALIGNED>(in, shape, x, y, flip).words, 0);
 }
 
 // A block's row in a grid from cover_tiles(). It may lie past the end.
@@ -125,14 +157,15 @@ constexpr int WRITE = CELLS_PER_WRITE * CELL;
 template <int GROUP, int COUNT, class Get>
 SHARED void slide(Cell (&out)[COUNT], int size, Get get) {
   constexpr int GROUPS = COUNT / GROUP;
+  bool odd = (size - GROUP + 1) % 2;
 #pragma unroll
   for (int first = 0; first < COUNT; first += GROUP)
-    out[first + GROUP - 1] = nothing();
-#pragma unroll(GROUPS > 2 ? 1 : 8 / GROUPS)
-  for (int i = GROUP - 1; i < size; i++)
+    out[first + GROUP - 1] = odd ? get(first + GROUP - 1) : nothing();
+#pragma unroll(GROUPS > 1 ? 1 : 4)
+  for (int i = GROUP - 1 + odd; i < size; i += 2)
 #pragma unroll
     for (int first = 0; first < COUNT; first += GROUP)
-      out[first + GROUP - 1] = least(out[first + GROUP - 1], get(first + i));
+      out[first + GROUP - 1] = least(out[first + GROUP - 1], get(first + i), get(first + i + 1));
 #pragma unroll
   for (int first = 0; first < COUNT; first += GROUP) {
 #pragma unroll

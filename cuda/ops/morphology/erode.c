@@ -34,8 +34,9 @@ static bool erode_rect(Task *task) {
   int cell = cell_samples(shape.type), unit = SPAN * MIN(shape.channels, NARROW_CHANNELS);
   int room = THREADS * cell - (cell - 1) - window.reach_x * shape.channels;
   // Rows of a tile that start on a sector are cheaper to write.
-  int aligned = unit % 32 && room >= 8 * unit ? 2 * unit : unit,
-      tile_samples = room / aligned * aligned;
+  int aligned = unit % 32 && room >= 8 * unit ? 2 * unit : unit, widest = room / aligned * aligned;
+  int tile_samples =
+      ROUND_UP(CEIL_DIV(row_samples(shape), CEIL_DIV(row_samples(shape), widest)), aligned);
   return launch(&(Launch){
       .file = "morphology/rect.cu",
       .kernel = "erode_rect",
@@ -66,7 +67,7 @@ static bool erode_line(Task *task) {
   return launch(&(Launch){
       .file = "morphology/line.cu",
       .kernel = "erode_line",
-      .constants = {{"VERTICAL", vertical}, {"COUNT", count}},
+      .constants = {{"VERTICAL", vertical}, {"COUNT", count}, {"ALIGNED", aligned}},
       .grid = vertical ? cover(CEIL_DIV(row_samples(shape), write), starts)
                        : cover(CEIL_DIV(starts, write), shape.height),
       .arguments = {&task->inputs[0].shape, window.stages, &step},
@@ -104,19 +105,76 @@ static bool erode_chords(Task *task) {
   });
 }
 
+// As in small.cu.
+typedef struct Chord {
+  int x, y, length, inner;
+} Chord;
+
+static void nest_chords(Chord *chords, const Box *boxes, int count) {
+  for (int i = 0; i < count; i++) {
+    Chord chord = {boxes[i].x, boxes[i].y, boxes[i].width, -1};
+    for (int j = 0; j < i; j++)
+      if (chords[j].x >= chord.x && chords[j].x + chords[j].length <= chord.x + chord.length)
+        chord.inner = j;
+    chords[i] = chord;
+  }
+}
+
+static bool erode_small(Task *task) {
+  enum { THREADS = 128, WARPS = THREADS / 32 };
+  const Passes *passes = passes_of(task);
+  Chord chords[MAX_BOXES];
+  Shape shape = task->shape;
+  Stage stage = passes->stages[0];
+  int count = passes->box_count, cell = cell_samples(shape.type);
+  int lead = (int)((i64)stage.left * shape.channels & (cell - 1));
+  int halo = CEIL_DIV(lead + stage.reach_x * shape.channels, cell);
+  nest_chords(chords, passes->boxes, count);
+  int per_write = MAX(8 / cell, 2), lanes = (32 - halo) / per_write * per_write;
+  bool tall = stage.reach_y > 16;
+  i64 across = CEIL_DIV(row_samples(shape), lanes * cell);
+  // Long strips spread the cost of their halo, and short ones keep a small image's GPU busy.
+  int longest = tall ? 128 : 8 * CLAMP(stage.reach_y, 2, 8);
+  int rows = (int)CLAMP(CEIL_DIV(across * shape.height, 16L * gpu.multiprocessors), 8, longest);
+  return launch(&(Launch){
+      .file = "morphology/small.cu",
+      .kernel = "erode_small",
+      .constants = {{"THREADS", THREADS},
+                    {"HEIGHT", MAX(stage.reach_y + 1, 2)},
+                    {"LEAD", lead},
+                    {"HALO", halo},
+                    {"LANES", lanes},
+                    {"AHEAD", tall ? 2 : 4}},
+      .table = {"CHORDS", &chords->x, count * (int)(sizeof *chords / sizeof(int))},
+      .grid = cover_tiles(shape, WARPS * lanes * cell, rows, THREADS),
+      .arguments = {&task->inputs[0].shape, &stage, &rows},
+      .reads = {&task->inputs[0].program},
+      .writes = task,
+  });
+}
+
 static bool erode_bits(Task *task) {
-  enum { EACH = 16 };
+  enum { EACH = 16, RESIDENT_THREADS = 1280 };
   Window window;
   window_of(task, &window);
   const Program *source = &task->inputs[0].program;
   int rows = window.reach_y <= 48 ? 128 : 256, threads = 32 * rows / EACH;
   int tile_words = 32 - CEIL_DIV(window.reach_x * task->shape.channels, 32),
       tile_rows = rows - window.reach_y;
+  bool taps = false, near = true;
+  for (int i = 0; i < window.stages[window.stage_count - 1].end; i++) {
+    Move move = window.moves[i];
+    taps |= move.kind == TAP;
+    near &= move.kind == GROW_Y || move.offsets[0] * task->shape.channels < 32;
+  }
   return launch(&(Launch){
       .file = "morphology/bits.cu",
       .kernel = "erode_bits",
       .constants = {{"THREADS", threads},
                     {"ROWS", rows},
+                    {"BLOCKS", RESIDENT_THREADS / threads},
+                    {"TAPS", taps},
+                    {"NEAR", near},
                     {"PLAIN_INPUT", source->length == 1},
                     {"FOLD", task->input_count > 1}},
       .grid = cover_tiles(task->shape, 32 * tile_words, tile_rows, threads),
@@ -131,4 +189,5 @@ static bool erode_bits(Task *task) {
 CUDA_SCHEDULE(erode_rect, erode_rect);
 CUDA_SCHEDULE(erode_line, erode_line);
 CUDA_SCHEDULE(erode_chords, erode_chords);
+CUDA_SCHEDULE(erode_small, erode_small);
 CUDA_SCHEDULE(erode_bits, erode_bits);

@@ -10,6 +10,9 @@ local kinds = require "gpuimg.kinds"
 
 ---@class gpuimg.Element: gpuimg.Bounds
 ---@field runs? fun(y: integer): integer[] First and last x of each run of cells in a row. Without it, all cells are on.
+---@field solid? boolean With a cell, it holds all those between that and the anchor.
+---@field cross? boolean It is the anchor's row and column.
+---@field mirror? gpuimg.Element Kept by `mirrored`.
 
 local element = {}
 
@@ -35,15 +38,17 @@ function element.new(width, height, runs, anchor)
   return setmetatable({ left = -x, right = width - 1 - x, top = -y, bottom = height - 1 - y, runs = runs }, Element)
 end
 
----An element whose row y reaches `half_width(y)` to either side.
+---An element whose row y reaches `half_width(y)` to either side: as far as row -y, and no further than rows nearer 0.
 ---@param radius integer
 ---@param half_width fun(y: integer): integer
 ---@return gpuimg.Element
 function element.symmetric(radius, half_width)
-  return element.new(2 * radius + 1, 2 * radius + 1, radius > 0 and function(y)
+  local result = element.new(2 * radius + 1, 2 * radius + 1, radius > 0 and function(y)
     local half = half_width(y)
     return { -half, half }
   end or nil)
+  result.solid, result.mirror = true, result
+  return result
 end
 
 ---@param cells integer[][] x and y of each cell that is on, from 0, left to right within a row.
@@ -96,12 +101,13 @@ function element.from_rows(rows, wanted, anchor)
   return cells[1] and element.from_cells(cells, #rows[1], #rows, anchor)
 end
 
----Its cells turned about the anchor.
 ---@param self gpuimg.Element
 ---@return gpuimg.Element
-function element.mirrored(self)
+local function mirror_of(self)
   local runs = self.runs
   return {
+    solid = self.solid,
+    cross = self.cross,
     left = -self.right,
     right = -self.left,
     top = -self.bottom,
@@ -116,6 +122,17 @@ function element.mirrored(self)
   }
 end
 
+---Its cells turned about the anchor.
+---@param self gpuimg.Element
+---@return gpuimg.Element
+function element.mirrored(self)
+  self.mirror = self.mirror or mirror_of(self)
+  return self.mirror
+end
+
+---@type table<integer, gpuimg.Element>
+local squares = setmetatable({}, { __mode = "v" })
+
 ---@type gpuimg.Kind
 element.kind = {
   expects = "a size such as 3, or an element from gi.se",
@@ -123,8 +140,11 @@ element.kind = {
   accept = function(value)
     if getmetatable(value) == Element then
       return value
+    elseif kinds.size.accept(value) then
+      local square = squares[value] or element.new(value, value)
+      squares[value] = square
+      return square
     end
-    return kinds.size.accept(value) and element.new(value, value)
   end,
 }
 

@@ -1,4 +1,4 @@
--- Splits an erosion or a dilation into passes that the kernels can take (runtime/ops/morphology/window.h).
+-- Splits an erosion or a dilation into passes that the kernels can take (runtime/ops/morphology/pass.h).
 -- Here both take the extreme of img(p + cell), and ignore what lies outside.
 local core = require "gpuimg.core"
 local pixel = require "gpuimg.pixel"
@@ -8,80 +8,10 @@ local passes = {}
 
 -- What one kernel's tile has room for.
 local MAX_SIDE, MAX_HALO_BYTES, MAX_HALO_BITS = 127, 512, 512
-local MAX_STAGES, MAX_BOXES, MAX_CHORD_REACH = 8, 96, 32
--- Past this many rows of halo, a second kernel is cheaper than a second stage.
-local MAX_CHAINED_REACH = 64
-
----A result's size, and where its first pixel lies in the input.
----@class gpuimg.Area
----@field x integer
----@field y integer
----@field width integer
----@field height integer
-
----@param operation string
----@param inputs gpuimg.Image[]
----@param parameters table
----@param area gpuimg.Area
----@return gpuimg.Image
-local function apply(operation, inputs, parameters, area)
-  local _, _, channels, name = core.shape(inputs[1])
-  return core.apply(operation, inputs, parameters, area.width, area.height, channels, name)
-end
-
----Rows or columns that the stages need around a tile.
----@param parameters table<string, number[]>
----@return number
-local function total_reach(parameters)
-  local boxes, total, first = parameters.boxes, 0, 1
-  for s = 1, #parameters.stages, 2 do
-    local low, high, last = math.huge, -math.huge, first + 4 * parameters.stages[s] - 1
-    for i = first, last, 4 do
-      low = math.min(low, boxes[i], boxes[i + 1])
-      high = math.max(high, boxes[i] + boxes[i + 2], boxes[i + 1] + boxes[i + 3])
-    end
-    total, first = total + high - low - 1, last + 1
-  end
-  return total
-end
-
----Adds a stage to the pending kernel that makes `img`, if it has room.
----@param img gpuimg.Image
----@param boxes integer[]
----@param dilate integer
----@param area gpuimg.Area
----@return gpuimg.Image?
-local function chained(img, boxes, dilate, area)
-  local inputs, parameters = core.recipe(img, "erode_bits")
-  if not inputs or inputs[2] or #parameters.stages >= 2 * MAX_STAGES or #parameters.boxes + #boxes > 4 * MAX_BOXES then
-    return nil
-  end
-  local width, height = core.shape(img)
-  local source_width, source_height = core.shape(inputs[1])
-  table.move(boxes, 1, #boxes, #parameters.boxes + 1, parameters.boxes)
-  table.move({ #boxes / 4, dilate }, 1, 2, #parameters.stages + 1, parameters.stages)
-  local fits = width == source_width and height == source_height and total_reach(parameters) <= MAX_CHAINED_REACH
-  return fits and apply("erode_bits", inputs, parameters, area) or nil
-end
-
----One kernel's worth of boxes, folded into `earlier` if there is one.
----@param operation string
----@param img gpuimg.Image
----@param boxes integer[]
----@param dilate boolean
----@param area gpuimg.Area
----@param earlier? gpuimg.Image
----@return gpuimg.Image
-local function tile_pass(operation, img, boxes, dilate, area, earlier)
-  local flag, bits = dilate and 1 or 0, types.of(img) == "bit"
-  return bits and not earlier and chained(img, boxes, flag, area)
-    or apply(
-      bits and "erode_bits" or operation,
-      { img, earlier },
-      { boxes = boxes, stages = { #boxes / 4, flag } },
-      area
-    )
-end
+local MAX_BOXES, MAX_CHORD_REACH = 96, 32
+passes.MAX_CHORD_REACH = MAX_CHORD_REACH
+-- Each small element costs a compile, and a loop over sizes can afford some sixteen. Disks grow two pixels at a time.
+local MAX_SMALL_REACH, MAX_ROUND_REACH, MAX_SMALL_HALO_BYTES = 16, 30, 192
 
 ---A run of `length` cells as a short run and then periodic ones: {count, step} of each.
 ---@param length integer
@@ -126,47 +56,49 @@ local function axis_passes(first, length, from, to, longest)
   return result
 end
 
----The extreme over a rectangle. Its rows must hold or touch the row of each result.
+---The extreme over a rectangle, whose rows must hold or touch the row of each result.
 ---@param img gpuimg.Image
----@param bounds gpuimg.Bounds
 ---@param dilate boolean
----@param area gpuimg.Area
+---@param x integer Where the rectangle of the first result starts.
+---@param y integer
+---@param columns integer
+---@param rows integer
+---@param width integer Of the result.
+---@param height integer
 ---@return gpuimg.Image
-function passes.rectangle(img, bounds, dilate, area)
-  local width, height, channels, name = core.shape(img)
-  local x, columns = area.x + bounds.left, bounds.right - bounds.left + 1
-  local y, rows = area.y + bounds.top, bounds.bottom - bounds.top + 1
+function passes.rectangle(img, dilate, x, y, columns, rows, width, height)
+  local from_width, from_height, channels, name = core.shape(img)
+  local operation, wide = name == "bit" and "erode_bits" or "erode_rect", channels > pixel.NARROW_CHANNELS
   local halo = name == "bit" and MAX_HALO_BITS or MAX_HALO_BYTES / math.max(types.info[name].bits / 8, 2)
-  local widest, wide =
-    math.min(math.max(math.floor(halo / channels) + 1, 15), MAX_SIDE), channels > pixel.NARROW_CHANNELS
+  local widest = math.min(math.max(math.floor(halo / channels) + 1, 15), MAX_SIDE)
   if rows <= MAX_SIDE and columns <= (wide and 1 or widest) then
-    return tile_pass("erode_rect", img, { x, y, columns, rows }, dilate, area)
+    return core.erode(operation, img, nil, dilate, width, height, 1, x, y, columns, rows)
   end
 
-  local across, down =
-    axis_passes(x, columns, width, area.width, widest), axis_passes(y, rows, height, area.height, MAX_SIDE)
-  local first = wide and { count = 1, offset = 0, size = width } or table.remove(across, 1)
-  local size, stages = { width = first.size, height = down[1].size }, { 1, dilate and 1 or 0 }
-  if not wide or rows > 1 or y ~= 0 or height ~= area.height then
-    img = tile_pass("erode_rect", img, { first.offset, down[1].offset, first.count, down[1].count }, dilate, size)
+  local across = axis_passes(x, columns, from_width, width, widest)
+  local down = axis_passes(y, rows, from_height, height, MAX_SIDE)
+  local row = wide and { count = 1, offset = 0, size = from_width } or table.remove(across, 1)
+  local column = table.remove(down, 1)
+  if not wide or rows > 1 or y ~= 0 or from_height ~= height then
+    img = core.erode(
+      operation,
+      img,
+      nil,
+      dilate,
+      row.size,
+      column.size,
+      1,
+      row.offset,
+      column.offset,
+      row.count,
+      column.count
+    )
   end
   for _, pass in ipairs(across) do
-    size.width = pass.size
-    img = apply(
-      "erode_line",
-      { img },
-      { boxes = { pass.offset, 0, pass.count, 1 }, stages = stages, step_x = pass.step },
-      size
-    )
+    img = core.erode("erode_line", img, nil, dilate, pass.size, column.size, pass.step, pass.offset, 0, pass.count, 1)
   end
-  for _, pass in ipairs { unpack(down, 2) } do
-    size.height = pass.size
-    img = apply(
-      "erode_line",
-      { img },
-      { boxes = { 0, pass.offset, 1, pass.count }, stages = stages, step_y = pass.step },
-      size
-    )
+  for _, pass in ipairs(down) do
+    img = core.erode("erode_line", img, nil, dilate, width, pass.size, pass.step, 0, pass.offset, 1, pass.count)
   end
   return img
 end
@@ -229,31 +161,76 @@ local function levels_of(chords, longest)
   return levels
 end
 
+---All the chords as boxes, if they make a small element.
+---@param chords integer[][]
+---@param widest number The most reach across.
+---@return integer[]?
+local function small_boxes(chords, widest)
+  local boxes, left, right = {}, math.huge, -math.huge
+  if #chords > MAX_BOXES then
+    return nil
+  end
+  for i, chord in ipairs(chords) do
+    left, right = math.min(left, chord[1]), math.max(right, chord[1] + chord[3] - 1)
+    boxes[4 * i - 3], boxes[4 * i - 2], boxes[4 * i - 1], boxes[4 * i] = chord[1], chord[2], chord[3], 1
+  end
+  local across, down = right - left, chords[#chords][2] - chords[1][2]
+  local round = across == down and across % 2 == 0 and #chords == down + 1
+  return across <= widest and math.max(across, down) <= (round and MAX_ROUND_REACH or MAX_SMALL_REACH) and boxes or nil
+end
+
 ---The extreme over horizontal runs of cells. Where none lands inside, a float result is NaN.
 ---@param img gpuimg.Image
----@param chords integer[][] x, y and length of each, row by row, for the first result.
 ---@param dilate boolean
----@param area gpuimg.Area
+---@param chords integer[][] x, y and length of each, row by row, for the first result.
+---@param width integer Of the result.
+---@param height integer
 ---@return gpuimg.Image
-function passes.chords(img, chords, dilate, area)
-  local width, height, channels, name = core.shape(img)
+function passes.chords(img, dilate, chords, width, height)
+  local from_width, from_height, channels, name = core.shape(img)
+  local operation = name == "bit" and "erode_bits" or "erode_chords"
+  local small = name ~= "bit"
+    and small_boxes(chords, MAX_SMALL_HALO_BYTES / math.max(types.info[name].bits / 8, 2) / channels)
+  if small then
+    return core.erode("erode_small", img, nil, dilate, width, height, 1, unpack(small))
+  end
   local halo = name == "bit" and MAX_HALO_BITS or MAX_HALO_BYTES / math.max(types.info[name].bits / 8, 4)
   local reach, result = math.min(math.floor(halo / channels), name == "bit" and 128 or MAX_CHORD_REACH), nil
   for _, level in ipairs(levels_of(chords, reach + 1)) do
     local source = img
     if level.length > 1 then
-      local line = { left = 0, right = level.length - 1, top = 0, bottom = 0 }
-      source =
-        passes.rectangle(img, line, dilate, { x = level.left, y = 0, width = width - level.left, height = height })
+      source = passes.rectangle(img, dilate, level.left, 0, level.length, 1, from_width - level.left, from_height)
       for _, chord in ipairs(level.chords) do
         chord[1] = chord[1] - level.left
       end
     end
     for _, patch in ipairs(patches_of(level.chords, reach)) do
-      result = tile_pass("erode_chords", source, patch.boxes, dilate, area, result)
+      result = core.erode(operation, source, result, dilate, width, height, 1, unpack(patch.boxes))
     end
   end
   return result --[[@as gpuimg.Image]]
+end
+
+---The extreme of two passes' results.
+---@param img gpuimg.Image
+---@param earlier gpuimg.Image
+---@param dilate boolean
+---@return gpuimg.Image
+function passes.both(img, earlier, dilate)
+  local width, height, _, name = core.shape(img)
+  return core.erode(
+    name == "bit" and "erode_bits" or "erode_chords",
+    img,
+    earlier,
+    dilate,
+    width,
+    height,
+    1,
+    0,
+    0,
+    1,
+    1
+  )
 end
 
 return passes

@@ -10,6 +10,9 @@ local types = require "gpuimg.types"
 ---@param down integer
 ---@return gpuimg.Bounds
 local function clipped(bounds, across, down)
+  if math.max(-bounds.left, bounds.right) <= across and math.max(-bounds.top, bounds.bottom) <= down then
+    return bounds
+  end
   return {
     left = math.max(bounds.left, -across),
     right = math.min(bounds.right, across),
@@ -18,18 +21,28 @@ local function clipped(bounds, across, down)
   }
 end
 
+---Whether the border shows each window only pixels that it covers anyway.
+---@param cells gpuimg.Element
+---@param border gpuimg.Border
+---@return boolean
+local function adds_nothing(cells, border)
+  local centred = cells.left == -cells.right and cells.top == -cells.bottom
+  return (cells.solid or not cells.runs) and (border == "replicate" or border == "reflect" and centred)
+end
+
 ---@param runs fun(y: integer): integer[]
 ---@param bounds gpuimg.Bounds
----@param area gpuimg.Area
+---@param origin_x integer Where the first result lies in the input.
+---@param origin_y integer
 ---@return integer[][] chords Within the bounds.
 ---@return boolean holds_anchor
-local function chords_of(runs, bounds, area)
+local function chords_of(runs, bounds, origin_x, origin_y)
   local chords, holds_anchor = {}, false
   for y = bounds.top, bounds.bottom do
     local row = runs(y)
     for i = 1, #row, 2 do
       local first, last = math.max(row[i], bounds.left), math.min(row[i + 1], bounds.right)
-      chords[#chords + 1] = first <= last and { area.x + first, area.y + y, last - first + 1 } or nil
+      chords[#chords + 1] = first <= last and { origin_x + first, origin_y + y, last - first + 1 } or nil
       holds_anchor = holds_anchor or y == 0 and first <= 0 and last >= 0
     end
   end
@@ -37,24 +50,24 @@ local function chords_of(runs, bounds, area)
 end
 
 ---@param img gpuimg.Image
----@param runs fun(y: integer): integer[]
----@param bounds gpuimg.Bounds
 ---@param dilate boolean
----@param area gpuimg.Area
+---@param width integer Of the result.
+---@param height integer
+---@param chords integer[][]
+---@param never_empty boolean
 ---@return gpuimg.Image
-local function over_runs(img, runs, bounds, dilate, area)
-  local width, height, channels, name = core.shape(img)
-  local chords, holds_anchor = chords_of(runs, bounds, area)
+local function over_chords(img, dilate, width, height, chords, never_empty)
+  local from_width, from_height, channels, name = core.shape(img)
   local extreme = types.info[name][dilate and "lowest" or "highest"]
   if #chords == 0 then
-    return core.constant(area.width, area.height, channels, name, extreme)
+    return core.constant(width, height, channels, name, extreme)
   end
-  local result = passes.chords(img, chords, dilate, area)
-  if holds_anchor or not types.info[name].float then
+  local result = passes.chords(img, dilate, chords, width, height)
+  if never_empty or not types.info[name].float then
     return result
   end
   -- The passes do not tell an empty window from one full of NaN.
-  local lands = passes.chords(core.constant(width, height, 1, "bit", 1), chords, true, area)
+  local lands = passes.chords(core.constant(from_width, from_height, 1, "bit", 1), true, chords, width, height)
   return pixel.select(lands, name, result, extreme)
 end
 
@@ -66,27 +79,25 @@ end
 return function(img, cells, dilate, border)
   local width, height, channels, name = core.shape(img)
   cells = dilate and element.mirrored(cells) or cells
-  local area, bounds = { x = 0, y = 0, width = width, height = height }, clipped(cells, width - 1, height - 1)
-  if border then
+  local x, y, bounds = 0, 0, clipped(cells, width - 1, height - 1)
+  if border and not adds_nothing(cells, border) then
     -- A rectangle that reaches two images away has seen all that any border has to show.
     bounds = cells.runs and cells or clipped(cells, 2 * width, 2 * height)
-    area.x, area.y = -bounds.left, -bounds.top
-    img = core.view(
-      img,
-      bounds.left,
-      bounds.top,
-      width + bounds.right - bounds.left,
-      height + bounds.bottom - bounds.top,
-      border
-    )
+    -- The copy is quickest if the image starts on a multiple of 16 samples.
+    x, y = -math.floor(bounds.left / 16) * 16, -bounds.top
+    img = pixel.pad(img, x, y, bounds.right, bounds.bottom, border)
   end
   if name == "bit" and channels > pixel.NARROW_CHANNELS then
     img = core.cast(img, "u8") -- A pixel's neighbours are too many words away.
   end
-  if cells.runs then
-    img = over_runs(img, cells.runs, bounds, dilate, area)
-  elseif bounds.left < bounds.right or bounds.top < bounds.bottom then
-    img = passes.rectangle(img, bounds, dilate, area)
+  local columns, rows = bounds.right - bounds.left + 1, bounds.bottom - bounds.top + 1
+  if cells.cross and math.max(columns, rows) > passes.MAX_CHORD_REACH then
+    local across = passes.rectangle(img, dilate, x + bounds.left, y, columns, 1, width, height)
+    img = passes.both(passes.rectangle(img, dilate, x, y + bounds.top, 1, rows, width, height), across, dilate)
+  elseif cells.runs then
+    img = over_chords(img, dilate, width, height, chords_of(cells.runs, bounds, x, y))
+  elseif columns * rows > 1 then
+    img = passes.rectangle(img, dilate, x + bounds.left, y + bounds.top, columns, rows, width, height)
   end
   return channels > pixel.NARROW_CHANNELS and core.cast(img, name) or img
 end

@@ -12,7 +12,7 @@ define {
   name = "se.rect",
   arguments = { { "width", kinds.size }, { "height", kinds.size, optional = true } },
   returns = RETURNS,
-  help = "A rectangle of any size, a square if `height` is left out. Where an element is asked for, a number n means n by n.",
+  help = "A rectangle of any size; a square without `height`. Where an element is asked for, a number n means n by n.",
   example = [[gi.noise(64, 64):erode(gi.se.rect(15, 1))]],
   run = function(width, height)
     return element.new(width, height or width)
@@ -61,6 +61,7 @@ define {
   run = function(width, height)
     height = height or width
     local cross = element.new(width, height)
+    cross.solid, cross.cross = true, true
     cross.runs = math.min(width, height) > 1
         and function(y)
           return y == 0 and { cross.left, cross.right } or { 0, 0 }

@@ -154,12 +154,14 @@ static bool erode(Task *task) {
 
 // A kernel holds its prologue some thirty times over, which compile time has to allow.
 OPERATION(erode_rect, .fused_inputs = 1, .prologue_limit = 6, .epilogue_limit = 16,
-          .run_on_cpu = erode);
+          .no_borders = true, .run_on_cpu = erode);
 OPERATION(erode_line, .fused_inputs = 1, .prologue_limit = 1, .epilogue_limit = 4,
-          .run_on_cpu = erode);
-OPERATION(erode_chords, .fused_inputs = 2, .prologue_limit = 12, .epilogue_limit = 16,
-          .run_on_cpu = erode);
+          .no_borders = true, .run_on_cpu = erode);
+OPERATION(erode_chords, .fused_inputs = 2, .folds = true, .prologue_limit = 12,
+          .epilogue_limit = 16, .no_borders = true, .run_on_cpu = erode);
+OPERATION(erode_small, .fused_inputs = 1, .prologue_limit = 12, .epilogue_limit = 16,
+          .no_borders = true, .run_on_cpu = erode);
 // Storing a mask costs next to nothing, so longer expressions are better off in a kernel of their
 // own.
-OPERATION(erode_bits, .fused_inputs = 2, .prologue_limit = 2, .epilogue_limit = 2,
+OPERATION(erode_bits, .fused_inputs = 2, .folds = true, .prologue_limit = 2, .epilogue_limit = 2,
           .run_on_cpu = erode);

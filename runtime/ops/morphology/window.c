@@ -1,12 +1,5 @@
 #include "ops/morphology/window.h"
 
-#include <limits.h>
-#include <stdlib.h>
-
-typedef struct Box {
-  int x, y, width, height;
-} Box;
-
 typedef struct Builder {
   Window *window;
   int count;
@@ -31,14 +24,8 @@ static void grow(Builder *builder, MoveKind kind, int length, int target) {
   }
 }
 
-static int by_length_then_x(const void *first, const void *second) {
-  const Box *a = first, *b = second;
-  return a->width != b->width ? a->width - b->width : a->x - b->x;
-}
-
 // Two taps cover a chord up to twice the table's length, so the table grows only when it must.
-static void add_chords(Builder *builder, Box *chords, int count) {
-  qsort(chords, count, sizeof *chords, by_length_then_x);
+static void add_chords(Builder *builder, const Box *chords, int count) {
   for (int i = 0, length = 1; i < count; i++) {
     Box chord = chords[i];
     if (builder->bits || chord.width > 2 * length) {
@@ -51,42 +38,23 @@ static void add_chords(Builder *builder, Box *chords, int count) {
   }
 }
 
-static Stage add_stage(Builder *builder, const double *values, int count) {
-  Box boxes[MAX_BOXES];
-  Stage stage = {.left = INT_MAX, .top = INT_MAX, .taps = count > 1};
-  for (int i = 0; i < count; i++, values += 4) {
-    boxes[i] = (Box){(int)values[0], (int)values[1], (int)values[2], (int)values[3]};
-    stage.left = MIN(stage.left, boxes[i].x);
-    stage.top = MIN(stage.top, boxes[i].y);
-  }
-  for (Box *box = boxes; box < boxes + count; box++) {
-    box->x -= stage.left;
-    box->y -= stage.top;
-    stage.reach_x = (short)MAX(stage.reach_x, box->x + box->width - 1);
-    stage.reach_y = (short)MAX(stage.reach_y, box->y + box->height - 1);
-  }
-  if (stage.taps) {
-    add_chords(builder, boxes, count);
-  } else {
-    grow(builder, GROW_Y, 1, stage.reach_y + 1);
-    grow(builder, GROW_X, 1, stage.reach_x + 1);
-  }
-  stage.end = (short)builder->count;
-  return stage;
-}
-
 void window_of(const Task *task, Window *window) {
-  Parameter stages = parameter_list(task, "stages");
-  const double *boxes = parameter_list(task, "boxes").values;
-  *window = (Window){.step_x = MAX(int_parameter(task, "step_x"), 1),
-                     .step_y = MAX(int_parameter(task, "step_y"), 1)};
+  const Passes *passes = passes_of(task);
+  bool vertical = passes->stages[0].reach_y > 0;
+  *window = (Window){.step_x = vertical ? 1 : passes->step,
+                     .step_y = vertical ? passes->step : 1,
+                     .stage_count = passes->count};
   Builder builder = {window, 0, task->shape.type == TYPE_bit};
-  for (int i = 0; i < stages.count; i += 2) {
-    int count = (int)stages.values[i];
-    Stage stage = add_stage(&builder, boxes, count);
-    stage.dilate = stages.values[i + 1] != 0;
-    boxes += 4L * count;
-    window->stages[window->stage_count++] = stage;
+  for (int i = 0, first = 0; i < passes->count; first = passes->stages[i++].end) {
+    Stage stage = passes->stages[i];
+    if (stage.taps) {
+      add_chords(&builder, passes->boxes + first, stage.end - first);
+    } else {
+      grow(&builder, GROW_Y, 1, stage.reach_y + 1);
+      grow(&builder, GROW_X, 1, stage.reach_x + 1);
+    }
+    stage.end = (short)builder.count;
+    window->stages[i] = stage;
     window->left += stage.left;
     window->top += stage.top;
     window->reach_x += stage.reach_x;
