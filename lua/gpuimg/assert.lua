@@ -1,4 +1,5 @@
 -- require "gpuimg.assert" adds assert.same_image and assert.matches_golden to busted.
+local entries = require "gpuimg.entries"
 local errors = require "gpuimg.errors"
 local gi = require "gpuimg"
 local kinds = require "gpuimg.kinds"
@@ -12,7 +13,7 @@ local RED = { 255, 0, 0 }
 ---@return number
 local function tolerance_of(options, name)
   local usage = name .. ": the options must be {tolerance = a number from 0}"
-  for key, value in pairs(type(options) == "table" and options or { options }) do
+  for key, value in entries(type(options) == "table" and options or { options }) do
     if key ~= "tolerance" or type(value) ~= "number" or value ~= math.abs(value) then
       error(usage, 0)
     end

@@ -1,4 +1,5 @@
 -- Lists of records as CSV text.
+local entries = require "gpuimg.entries"
 local errors = require "gpuimg.errors"
 
 local LEADING = { "label", "area", "x", "y", "width", "height", "cx", "cy", "min", "max", "mean" }
@@ -52,7 +53,7 @@ end
 local function default_columns(records)
   local present, columns, others = {}, {}, {}
   for i, record in ipairs(records) do
-    for key in pairs(record) do
+    for key in entries(record) do
       if type(key) ~= "string" then
         errors.raise("record %d must have names for keys, as in {area = 5}, got the key %s", i, errors.describe(key))
       end
@@ -65,7 +66,7 @@ local function default_columns(records)
     end
     present[key] = nil
   end
-  for key in pairs(present) do
+  for key in entries(present) do
     table.insert(others, key)
   end
   table.sort(others)

@@ -1,6 +1,8 @@
 -- Turns an op's descriptor into a public function that checks its arguments.
 local core = require "gpuimg.core"
+local entries = require "gpuimg.entries"
 local errors = require "gpuimg.errors"
+local public_function = require "gpuimg.public"
 
 ---`{ name, kind }`. An option, and an argument with a default, may be left out.
 ---@class gpuimg.Parameter
@@ -77,7 +79,7 @@ local function checked_options(op, given)
   for _, option in ipairs(op.options) do
     known[option[1]] = option
   end
-  for name, value in pairs(given) do
+  for name, value in entries(given) do
     if not known[name] then
       raise("unknown option %s%s", describe(name), errors.suggestion(name, known))
     end
@@ -142,30 +144,10 @@ local function bind(op, values, given)
   return slots
 end
 
----Freeing a result must not free the input of an op that had nothing to do.
----@param op gpuimg.Op
----@param values any[]
----@param ... any
----@return any ...
-local function with_own_handle(op, values, ...)
-  local result = ...
-  if type(result) == "userdata" and not op.same_handle then
-    for i = 1, #op.arguments do
-      if rawequal(result, values[i]) then
-        return core.share(result), select(2, ...)
-      end
-    end
-  end
-  return ...
-end
-
 ---@param op gpuimg.Op
 ---@return function
 local function publish(op)
-  local function call(...)
-    local values = { ... }
-    return with_own_handle(op, values, op.run(unpack(values, 1, bind(op, values, select("#", ...)))))
-  end
+  local call = public_function(op, bind)
   errors.public_names[call] = op.name
   table.insert(define.ops, op)
 

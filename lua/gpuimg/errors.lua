@@ -1,5 +1,6 @@
 -- Errors that point at the user's line and name the function that the user called.
 local core = require "gpuimg.core"
+local entries = require "gpuimg.entries"
 
 local errors = {}
 
@@ -71,7 +72,7 @@ end
 ---@return string
 function errors.suggestion(name, known)
   local word, best, least = tostring(name):sub(1, 40):lower(), nil, math.huge
-  for candidate in pairs(known) do
+  for candidate in entries(known) do
     -- A first letter is rarely wrong: "uint8" is as far from "bit" as from "u8".
     local distance = edit_distance(word, candidate) + (word:byte() == candidate:byte() and 0 or 0.5)
     if distance < least or distance == least and candidate < best then

@@ -1,6 +1,7 @@
 -- How an image behaves as a Lua value.
 local core = require "gpuimg.core"
 local define = require "gpuimg.define"
+local entries = require "gpuimg.entries"
 local errors = require "gpuimg.errors"
 
 local FIELDS = { width = 1, height = 2, channels = 3, type = 4 }
@@ -22,7 +23,7 @@ function metatable.__index(img, key)
   end
   local known = {}
   for _, names in ipairs { methods, FIELDS } do
-    for name in pairs(names) do
+    for name in entries(names) do
       known[name] = true
     end
   end

@@ -1,13 +1,14 @@
 -- require "gpuimg": every op that the files under ops/ define.
 local core = require "gpuimg.core"
 local define = require "gpuimg.define"
+local entries = require "gpuimg.entries"
 local errors = require "gpuimg.errors"
 require "gpuimg.image"
 
 core.configure()
 
 local families = {}
-for name in pairs(package.preload) do
+for name in entries(package.preload) do
   families[#families + 1] = name:match("^gpuimg%.ops%..+")
 end
 table.sort(families)
@@ -28,7 +29,7 @@ local function refusing_unknown_names(group, prefix)
   })
 end
 
-for name, member in pairs(define.functions) do
+for name, member in entries(define.functions) do
   if type(member) == "table" then
     refusing_unknown_names(member, "gi." .. name)
   end

@@ -1,5 +1,6 @@
 -- What an argument or an option may be.
 local core = require "gpuimg.core"
+local entries = require "gpuimg.entries"
 local types = require "gpuimg.types"
 
 ---@class gpuimg.Kind
@@ -125,7 +126,7 @@ function kinds.list(expects, item, least, most)
       return nil
     end
     local items = {}
-    for _ in pairs(value) do
+    for _ in entries(value) do
       local accepted = item.accept(value[#items + 1])
       if accepted == nil then
         return nil
@@ -144,10 +145,7 @@ end
 ---@return gpuimg.Kind
 function kinds.image_with(expects, test)
   local kind = kinds.such_that(expects, "gpuimg.Image", function(value)
-    if kinds.is_image(value) then
-      local _, _, channels, name = core.shape(value)
-      return not test or test(channels, name)
-    end
+    return kinds.is_image(value) and (not test or test(select(3, core.shape(value))))
   end)
   kind.takes_image = true
   return kind

@@ -27,32 +27,40 @@ function pixel.constant(width, height, name, values)
   return result
 end
 
+---@param operand any
 ---@param ... any
 ---@return gpuimg.Image
-function pixel.first_image(...)
-  for i = 1, select("#", ...) do
-    local operand = select(i, ...)
-    if type(operand) == "userdata" then
-      return operand --[[@as gpuimg.Image]]
-    end
+function pixel.first_image(operand, ...)
+  if type(operand) == "userdata" then
+    return operand --[[@as gpuimg.Image]]
+  elseif select("#", ...) == 0 then
+    errors.raise("at least one operand must be an image")
   end
-  return errors.raise("at least one operand must be an image") --[[@as gpuimg.Image]]
+  return pixel.first_image(...)
+end
+
+---@param operand gpuimg.Operand?
+---@param name gpuimg.Type
+---@param ... gpuimg.Operand? One of these gives the size.
+---@return gpuimg.Image|number|nil
+local function without_list(operand, name, ...)
+  if type(operand) ~= "table" then
+    return operand
+  end
+  local width, height = core.shape(pixel.first_image(...))
+  return pixel.constant(width, height, name, operand)
 end
 
 ---One of the formulas of runtime/pixel/formulas.h, on operands that are cast to the type first.
 ---@param formula string
 ---@param name gpuimg.Type
----@param ... gpuimg.Operand
+---@param a gpuimg.Operand
+---@param b? gpuimg.Operand
+---@param c? gpuimg.Operand
 ---@return gpuimg.Image
-function pixel.formula(formula, name, ...)
-  local operands = { ... }
-  for i, operand in ipairs(operands) do
-    if type(operand) == "table" then
-      local width, height = core.shape(pixel.first_image(...))
-      operands[i] = pixel.constant(width, height, name, operand)
-    end
-  end
-  return core.formula(formula, name, unpack(operands))
+function pixel.formula(formula, name, a, b, c)
+  a, b, c = without_list(a, name, b, c), without_list(b, name, a, c), without_list(c, name, a, b)
+  return core.formula(formula, name, a, b, c)
 end
 
 ---`a` where the `bit` image is on, else `b`.

@@ -1,5 +1,6 @@
 -- The table that --profile prints.
 local core = require "gpuimg.core"
+local entries = require "gpuimg.entries"
 
 ---The seconds in kernels, compiles, copies and codecs, as a list.
 ---@class gpuimg.Account
@@ -63,7 +64,7 @@ end
 ---@return {path: string, number: integer, account: gpuimg.Account}[]
 local function costly_lines()
   local lines = {}
-  for place, account in pairs(core.accounts()) do
+  for place, account in entries(core.accounts()) do
     local path, number = place:match("^(.*):(%d+)$")
     if math.max(account.peak_bytes, unpack(account)) > 0 then
       lines[#lines + 1] = { path = path, number = tonumber(number), account = account }

@@ -76,6 +76,11 @@ end
 ---@param ... gpuimg.Operand
 ---@return gpuimg.Type
 function types.common(...)
+  local a, b, third = ...
+  local same = types.of(a)
+  if same and same == types.of(b) and not third then
+    return same
+  end
   local needs, first = { low = 0, high = 0 }, 2
   for i = 1, select("#", ...) do
     local operand = select(i, ...)

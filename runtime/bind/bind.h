@@ -27,6 +27,9 @@ static inline void check(lua_State *L, bool succeeded) {
     raise_error(L);
 }
 
+// Every binding has this upvalue, as looking it up by name would be a good part of a call's time.
+#define HANDLE_METATABLE lua_upvalueindex(1)
+void push_handle_metatable(lua_State *L);
 // Pushes an empty handle.
 Node **push_handle(lua_State *L);
 // Gives the handle a new reference, or raises if there is none. Returns 1, as a binding would.

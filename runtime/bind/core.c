@@ -39,7 +39,7 @@ static int call_binding(lua_State *L) {
   caller = L;
   if (profiling)
     current_account = account_of_caller(L);
-  const luaL_Reg *binding = lua_touserdata(L, lua_upvalueindex(1));
+  const luaL_Reg *binding = lua_touserdata(L, lua_upvalueindex(2));
   return binding->func(L);
 }
 
@@ -48,8 +48,9 @@ int open_core(lua_State *L) {
   lua_newtable(L);
   for (const Bindings *group = all_bindings; group; group = group->next)
     for (const luaL_Reg *binding = group->functions; binding->name; binding++) {
+      push_handle_metatable(L);
       lua_pushlightuserdata(L, (void *)binding);
-      lua_pushcclosure(L, call_binding, 1);
+      lua_pushcclosure(L, call_binding, 2);
       lua_setfield(L, -2, binding->name);
     }
   lua_pushliteral(L, GPUIMG_VERSION);

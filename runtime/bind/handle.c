@@ -3,20 +3,31 @@
 #include "bind/bind.h"
 #include "pixel/type.h"
 
-static const char HANDLE[] = "gpuimg image";
+static Node **check_handle(lua_State *L, int index) {
+  Node **handle = lua_touserdata(L, index);
+  if (!handle || !lua_getmetatable(L, index) || !lua_rawequal(L, -1, HANDLE_METATABLE))
+    luaL_typerror(L, index, "gpuimg image");
+  lua_pop(L, 1);
+  return handle;
+}
 
 static int release(lua_State *L) {
-  Node **handle = luaL_checkudata(L, 1, HANDLE);
+  Node **handle = check_handle(L, 1);
   node_release(*handle);
   *handle = NULL;
   return 0;
 }
 
-static int metatable(lua_State *L) {
-  if (luaL_newmetatable(L, HANDLE)) {
-    lua_pushcfunction(L, release);
+void push_handle_metatable(lua_State *L) {
+  if (luaL_newmetatable(L, "gpuimg image")) {
+    lua_pushvalue(L, -1);
+    lua_pushcclosure(L, release, 1);
     lua_setfield(L, -2, "__gc");
   }
+}
+
+static int metatable(lua_State *L) {
+  lua_pushvalue(L, HANDLE_METATABLE);
   return 1;
 }
 
@@ -29,7 +40,7 @@ Node **push_handle(lua_State *L) {
 }
 
 Node *check_image(lua_State *L, int index) {
-  Node *node = *(Node **)luaL_checkudata(L, index, HANDLE);
+  Node *node = *check_handle(L, index);
   check(L, node || fail("the image has been freed"));
   return node;
 }
@@ -53,7 +64,7 @@ static int shape(lua_State *L) {
 }
 
 static int is_freed(lua_State *L) {
-  lua_pushboolean(L, !*(Node **)luaL_checkudata(L, 1, HANDLE));
+  lua_pushboolean(L, !*check_handle(L, 1));
   return 1;
 }
 

@@ -7,6 +7,7 @@ local types = require "gpuimg.types"
 local define = require("gpuimg.define").family("Channels")
 
 local IMG = { "img", kinds.image }
+local GREY, COLOUR = { r = 0, g = 0, b = 0, a = 1 }, { r = 0, g = 1, b = 2, a = 3 }
 
 ---Channel c of the result is channel `channels[c]` of `images[inputs[c] + 1]`.
 ---@param images gpuimg.Image[]
@@ -27,8 +28,7 @@ end
 ---@param count integer
 ---@return integer
 local function channel_index(channel, count)
-  local names = count <= 2 and { r = 0, g = 0, b = 0, a = 1 } or { r = 0, g = 1, b = 2, a = 3 }
-  local index = names[channel] or channel --[[@as integer]]
+  local index = (count <= 2 and GREY or COLOUR)[channel] or channel --[[@as integer]]
   if index < 0 or index >= count then
     errors.raise(
       "there is no channel %s: the image has %d, numbered from 0 to %d",
@@ -55,7 +55,11 @@ local extract = define {
     "r", "g" and "b" all name the grey.]],
   example = [[gi.noise(8, 8, {channels = 4}):extract{"b", "g", "r"}]],
   run = function(img, chosen)
-    local count, indices, zeros = img.channels, {}, {}
+    local count = img.channels
+    if type(chosen) ~= "table" and count <= pixel.NARROW_CHANNELS then
+      return core.pick(img, channel_index(chosen, count))
+    end
+    local indices, zeros = {}, {}
     for i, name in ipairs(type(chosen) == "table" and chosen or { chosen }) do
       indices[i], zeros[i] = channel_index(name, count), 0
     end

@@ -56,6 +56,20 @@ local COMPARISONS = {
   },
 }
 
+---@param comparison gpuimg.Comparison
+---@param info gpuimg.TypeInfo
+---@param value number
+---@return number low
+---@return number high
+local function passing(comparison, info, value)
+  local low, high = comparison.range(value)
+  low, high = math.max(low, info.lowest), math.min(high, info.highest)
+  if value ~= value or low > high then
+    return 1, 0
+  end
+  return low, high
+end
+
 ---Any number, however large or fractional, becomes a range in the image's own type. So the test is
 ---exact, and one kernel serves every threshold.
 ---@param comparison gpuimg.Comparison
@@ -64,18 +78,14 @@ local COMPARISONS = {
 ---@param values number|number[]
 ---@return gpuimg.Image
 local function compare_integers(comparison, img, name, values)
-  local info = types.info[name]
-  local function bound(which)
-    return pixel.each(values, function(value)
-      local low, high = comparison.range(value)
-      low, high = math.max(low, info.lowest), math.min(high, info.highest)
-      if value ~= value or low > high then
-        low, high = 1, 0
-      end
-      return which == "low" and low or high
-    end)
+  if type(values) == "number" then
+    return core.formula("within", name, img, passing(comparison, types.info[name], values))
   end
-  return pixel.formula("within", name, img, bound("low"), bound("high"))
+  local lows, highs = {}, {}
+  for c, value in ipairs(values) do
+    lows[c], highs[c] = passing(comparison, types.info[name], value)
+  end
+  return pixel.formula("within", name, img, lows, highs)
 end
 
 ---@param how string

@@ -2,6 +2,7 @@
 local clean_up = require "gpuimg.stereo.clean_up"
 local core = require "gpuimg.core"
 local cost = require "gpuimg.stereo.cost"
+local entries = require "gpuimg.entries"
 local errors = require "gpuimg.errors"
 local kinds = require "gpuimg.kinds"
 local pixel = require "gpuimg.pixel"
@@ -54,13 +55,13 @@ define {
 local function complete(name, options)
   local defaults = methods[name].defaults
   for _, other in ipairs(METHODS) do
-    for option in pairs(methods[other].defaults) do
+    for option in entries(methods[other].defaults) do
       if options[option] ~= nil and defaults[option] == nil then
         errors.raise("option '%s' is for method %q, not %q", option, other, name)
       end
     end
   end
-  for option, default in pairs(defaults) do
+  for option, default in entries(defaults) do
     options[option] = options[option] or default
   end
 end

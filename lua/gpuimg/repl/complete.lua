@@ -1,6 +1,7 @@
 -- What Tab does. It runs none of the user's code.
 local core = require "gpuimg.core"
 local define = require "gpuimg.define"
+local entries = require "gpuimg.entries"
 local layout = require "gpuimg.layout"
 local scope = require "gpuimg.repl.scope"
 
@@ -63,7 +64,7 @@ end
 ---@return table<any, any>
 local function variables()
   local all = members_of(_G)
-  for name, reader in pairs(scope.locals) do
+  for name, reader in entries(scope.locals) do
     all[name] = reader()
   end
   return all
@@ -88,7 +89,7 @@ end
 ---@return gpuimg.Candidates
 local function names_of(members)
   local candidates = {}
-  for name, member in pairs(members) do
+  for name, member in entries(members) do
     if type(name) == "string" and name:find("^[%a_][%w_]*$") then
       candidates[name] = type(member) == "function" and "(" or ""
     end
@@ -138,7 +139,7 @@ return function(before)
   end
   local typed, candidates = candidates_for(before)
   local names = {}
-  for name in pairs(candidates) do
+  for name in entries(candidates) do
     names[#names + 1] = name:sub(1, #typed) == typed and not name:find("%c") and name or nil
   end
   if #names == 0 then

@@ -1,4 +1,5 @@
 -- A value as the REPL prints it.
+local entries = require "gpuimg.entries"
 local errors = require "gpuimg.errors"
 local layout = require "gpuimg.layout"
 
@@ -12,7 +13,7 @@ local function keys_of(value)
   for i in ipairs(value) do
     keys[i] = i
   end
-  for key in pairs(value) do
+  for key in entries(value) do
     if not keys[key] then
       others[#others + 1] = key
     end
