@@ -32,7 +32,7 @@ local function check(random, size, options)
   local left, right = random_pair(random, size[1], size[2], size[3] or 1, size[4] or "u8")
   local costs, edge = reference.costs(left, right, options.disparities, options.min_disparity)
   local sums = options.block and reference.block_sums(costs, options.block)
-    or reference.aggregate(costs, options.p1 or 18, options.p2 or 90, options.paths or 8, edge)
+    or reference.aggregate(reference.coarse(costs), options.p1 or 18, options.p2 or 90, options.paths or 8, edge)
   plain.check(reference.disparities(sums, options), gi.stereo(random:cropped(left), right:image(), options))
 end
 
@@ -68,6 +68,22 @@ describe("stereo with sgm", function()
       { p1 = 0, p2 = 0, min_disparity = 3 },
     } do
       check(random, { 36, 11 }, with(options, { disparities = 12 }))
+    end
+  end)
+end)
+
+describe("stereo with bm", function()
+  it("equals the reference for any block and size", function()
+    local random = seeded(5)
+    for _, case in ipairs { { 17, 17, 9 }, { 1, 1, 3 }, { 140, 6, 1 }, { 270, 3, 5 }, { 5, 90, 3 }, { 45, 44, 41 } } do
+      check(random, { case[1], case[2] }, { method = "bm", block = case[3], disparities = 7, min_disparity = -1 })
+    end
+  end)
+
+  it("takes any number of disparities", function()
+    local random = seeded(6)
+    for _, count in ipairs { 1, 100, 128, 200, 512, 1000 } do
+      check(random, { 19, 3 }, { method = "bm", block = 3, disparities = count, min_disparity = 8 - count })
     end
   end)
 end)

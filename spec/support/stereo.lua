@@ -57,6 +57,13 @@ function stereo.costs(left, right, count, lowest)
   return costs, edge
 end
 
+-- What semi-global matching keeps of them.
+function stereo.coarse(costs)
+  return plain.new(costs.width, costs.height, costs.channels, "u8", function(x, y, d)
+    return math.min(costs:at(x, y, d) - costs:at(x, y, d) % 2, 30)
+  end)
+end
+
 -- With `edge`, a jump is cheaper across one.
 function stereo.aggregate(costs, p1, p2, paths, edge)
   local count = costs.channels
@@ -135,6 +142,27 @@ function stereo.disparities(sums, options)
       index = higher < math.huge and f32(index + f32((before - after) / (2 * (higher - cost)))) or index
     end
     return (not options.lr_check or consistent(x, y)) and index + lowest or NAN
+  end)
+end
+
+-- NaN in place of the 4-connected patches of up to `size` pixels whose neighbours differ by at most `range`.
+function stereo.without_speckles(img, size, range)
+  local areas = {}
+  return plain.new(img.width, img.height, 1, "f32", function(x, y)
+    if not areas[y * img.width + x] then
+      local patch = { { x, y } }
+      areas[y * img.width + x] = patch
+      for _, point in ipairs(patch) do
+        for path = 1, 4 do
+          local next_x, next_y = point[1] + DIRECTIONS[path][1], point[2] + DIRECTIONS[path][2]
+          local value, key = img:at(next_x, next_y), next_y * img.width + next_x
+          if value and not areas[key] and f32(math.abs(value - img:at(unpack(point)))) <= range then
+            areas[key], patch[#patch + 1] = patch, { next_x, next_y }
+          end
+        end
+      end
+    end
+    return #areas[y * img.width + x] > size and img:at(x, y) or NAN
   end)
 end
 

@@ -2,15 +2,22 @@
 // which meet few pixels of the right view, and neighbouring threads write neighbouring bytes.
 //
 // With BITS the cost is the Hamming distance of pixels of so many bits; without, the matching cost.
+// If COARSE, a byte of the result holds two disparities, the first in its low half.
 #include "pixel/stereo/cost.h"
 #include "pixel/stereo/signature.h"
 
 constexpr int PIXEL_BITS = BITS ? BITS : 8 * sizeof(Feature), WORDS = CEIL_DIV(PIXEL_BITS, 32);
 constexpr int PIXELS = WORDS <= 2 ? 8 : 4;
 
+// Each half coarsened, and moved to its nibble.
+SHARED u32 coarse_pair(u32 pair, int nibble) {
+  u32 coarse = __vminu2(pair, COARSE_BITS * 0x10001) & COARSE_BITS * 0x10001;
+  return nibble ? coarse << 4 * nibble - 1 : coarse >> 1;
+}
+
 KERNEL cost_volume(Plane out, Plane left, Plane right, int lowest, int columns) {
   __shared__ __align__(16) u32 own[WORDS][TILE], other[WORDS][TILE + MAX_CHANNELS];
-  int width = out.shape.width, count = out.shape.channels, runs = count / RUN;
+  int width = out.shape.width, count = out.shape.channels << COARSE, runs = count / RUN;
   int first = blockIdx.x % columns * TILE, y = blockIdx.x / columns;
   int pixels = min(TILE, width - first);
   for (int i = threadIdx.x; i < pixels + count - 1; i += blockDim.x) {
@@ -35,15 +42,20 @@ KERNEL cost_volume(Plane out, Plane left, Plane right, int lowest, int columns) 
   };
   for (u32 item = threadIdx.x; item < CEIL_DIV(pixels, PIXELS) * runs; item += blockDim.x) {
     u32 x = item / runs * PIXELS, run = item % runs, farthest = x + (runs - 1 - run) * RUN;
-    Run<TYPE_u8, RUN> costs[PIXELS] = {};
+    Run<TYPE_u8, (RUN >> COARSE)> costs[PIXELS] = {};
 #pragma unroll
-    for (int p = 0; p < PIXELS; p++)
+    for (int p = 0; p < PIXELS; p++) {
+      auto cost_of = [&](int d) { return (u32)cost(x + p, farthest + RUN - 1 + p - d); };
 #pragma unroll
       for (int d = 0; d < RUN; d++)
-        costs[p].words[d / 4] += cost(x + p, farthest + RUN - 1 + p - d) << 8 * (d % 4);
+        if (!COARSE)
+          costs[p].words[d / 4] += cost_of(d) << 8 * (d % 4);
+        else if (d % 8 < 4)
+          costs[p].words[d / 8] += coarse_pair(cost_of(d) + (cost_of(d + 4) << 16), d % 8);
+    }
 #pragma unroll
     for (int p = 0; p < PIXELS; p++)
       if (x + p < pixels)
-        store(out, (first + x + p) * count + run * RUN, y, costs[p]);
+        store(out, (first + x + p) * out.shape.channels + (run * RUN >> COARSE), y, costs[p]);
   }
 }

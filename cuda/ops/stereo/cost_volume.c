@@ -6,13 +6,17 @@
 
 enum { TILE = 256, BLOCK = 256, ACCESS_BYTES = 16 };
 
-static bool cost_volume(const Task *task, Plane out, Plane left, Plane right, int bits) {
-  int count = out.shape.channels, lowest = int_parameter(task, "min_disparity");
+static bool cost_volume(const Task *task, Plane out, Plane left, Plane right, int bits,
+                        bool coarse) {
+  int count = out.shape.channels << coarse, lowest = int_parameter(task, "min_disparity");
   int columns = CEIL_DIV(out.shape.width, TILE);
   return launch(&(Launch){
       .file = "stereo/cost_volume.cu",
       .kernel = "cost_volume",
-      .constants = {{"BITS", bits}, {"RUN", MIN(count & -count, ACCESS_BYTES)}, {"TILE", TILE}},
+      .constants = {{"BITS", bits},
+                    {"COARSE", coarse},
+                    {"RUN", MIN(count & -count, ACCESS_BYTES)},
+                    {"TILE", TILE}},
       .grid = {.blocks.x = columns * out.shape.height, .threads.x = BLOCK},
       .arguments = {&out, &left, &right, &lowest, &columns},
   });
@@ -20,13 +24,20 @@ static bool cost_volume(const Task *task, Plane out, Plane left, Plane right, in
 
 static bool hamming_cost(Task *task) {
   Plane left = task->inputs[0].plane;
-  return cost_volume(task, task->out, left, task->inputs[1].plane, signature_bits(left.shape));
+  return cost_volume(task, task->out, left, task->inputs[1].plane, signature_bits(left.shape),
+                     false);
 }
 
 CUDA_SCHEDULE(hamming_cost, hamming_cost);
 
-bool gpu_fill_costs(const Task *task, Plane volume) {
+static bool matching_costs(const Task *task, Plane volume, bool coarse) {
   Plane left = task->inputs[0].plane, right = left;
   right.data = (u8 *)right_features(left, 0);
-  return cost_volume(task, volume, left, right, 0);
+  return cost_volume(task, volume, left, right, 0, coarse);
+}
+
+bool gpu_fill_costs(const Task *task, Plane volume) { return matching_costs(task, volume, false); }
+
+bool gpu_fill_coarse_costs(const Task *task, Plane volume) {
+  return matching_costs(task, volume, true);
 }

@@ -3,51 +3,50 @@
 #include "cuda/ops/stereo/cost_volume.h"
 #include "ops/stereo/search.h"
 
-enum { WARP = 32, WIDEST_ACCESS = 16, ALIGNMENT = 256 };
+enum { WARP = 32, PIECE = 16, ALIGNMENT = 256 };
 
-static int lane_costs(int count) {
-  int costs = 4;
-  while (costs * WARP < count)
-    costs *= 2;
-  return costs;
-}
-
-static int segment_steps(int lane) { return MAX(64 / lane, 4); }
-
+static bool is_coarse(const Paths *paths) { return paths->features.data; }
 static bool is_wide(const Paths *paths) { return 2 * paths->p2 > 0xFF; }
 
-static i64 checkpoint_bytes(const Paths *paths, int family) {
-  int lane = lane_costs(paths->count);
-  Shape shape = paths->costs.shape;
-  i64 segments = 2 * CEIL_DIV(line_length(shape, family), 2LL * segment_steps(lane));
-  i64 each = (i64)ROUND_UP(paths->count, lane) * (1 + is_wide(paths));
-  return ROUND_UP(line_count(shape, family) * segments * each, ALIGNMENT);
+// As many as registers allow, or in the last family, shared memory.
+static int segment_steps(const Paths *paths, bool last) {
+  int excess_bytes = lane_costs(paths->count) << is_wide(paths);
+  return last ? 64 / excess_bytes : MIN(128 / excess_bytes, 16);
 }
 
-static bool follow_paths(Task *task, const Paths *paths, u8 *volumes, u8 *checkpoints, i64 share) {
-  int lane = lane_costs(paths->count), others = paths->families - 1;
-  Shape shape = paths->costs.shape;
+static i64 line_total(const Paths *paths, bool last, int family) {
+  int last_family = paths->families > 1 ? ABOVE : TO_LEFT;
+  return (family == last_family) == last ? line_count(paths->costs.shape, family) : 0;
+}
+
+static i64 checkpoint_bytes(const Paths *paths, bool last) {
+  i64 count = 0, steps = segment_steps(paths, last);
+  for (int family = 0; family < paths->families; family++)
+    count += line_total(paths, last, family) * 2 *
+             CEIL_DIV(line_length(paths->costs.shape, family), 2 * steps);
+  i64 each = (i64)ROUND_UP(paths->count, lane_costs(paths->count)) << is_wide(paths);
+  return ROUND_UP(count * each, ALIGNMENT);
+}
+
+static bool follow(Task *task, const Paths *paths, bool last, u8 *volumes, u8 *checkpoints) {
+  i64 lines = 0;
+  for (int family = 0; family < paths->families; family++)
+    lines += line_total(paths, last, family);
   Search search = search_of(task);
-  Launch first = {
-      .file = "stereo/paths.cu",
-      .kernel = "follow_others",
-      .constants = {{"LANE_COSTS", lane},
-                    {"STEPS", segment_steps(lane)},
-                    {"PADDED", paths->count != WARP * lane},
-                    {"WIDE", is_wide(paths)},
-                    {"OTHERS", others},
-                    {"BLOCKS", 1},
-                    {"LAST_BLOCKS", 1},
-                    {"WINNERS", paths->features.data != NULL}},
-      .grid = {.blocks.x = shape.height + (others > 1 ? 2U * shape.width : 0),
-               .threads.x = 2 * WARP},
-      .arguments = {paths, (void *)&volumes, (void *)&checkpoints, &share},
-  };
-  Launch last = first;
-  last.kernel = "follow_last";
-  last.grid.blocks.x = others ? shape.width : shape.height;
-  last.arguments[3] = &search, last.arguments[4] = &task->out;
-  return (!others || launch(&first)) && launch(&last);
+  return !lines ||
+         launch(&(Launch){
+             .file = "stereo/paths.cu",
+             .kernel = "follow_paths",
+             .constants = {{"LANE_COSTS", lane_costs(paths->count)},
+                           {"PADDED", paths->count != WARP * lane_costs(paths->count)},
+                           {"COARSE", is_coarse(paths)},
+                           {"WIDE", is_wide(paths)},
+                           {"STEPS", segment_steps(paths, last)},
+                           {"OTHERS", paths->families - 1},
+                           {"LAST", last}},
+             .grid = {.blocks.x = lines, .threads.x = 2 * WARP},
+             .arguments = {paths, (void *)&volumes, (void *)&checkpoints, &search, &task->out},
+         });
 }
 
 static bool pad_channels(Plane in, Plane out) {
@@ -57,34 +56,33 @@ static bool pad_channels(Plane in, Plane out) {
                           .arguments = {&in, &out}});
 }
 
-// Of both operations. The kernels want each pixel's costs to be whole lanes' shares.
+// Of both operations. The kernel wants a pixel's costs to be whole pieces and whole lanes' shares.
 static bool aggregate(Task *task) {
   Paths paths = paths_of(task);
   Plane given = paths.costs;
   Shape *shape = &paths.costs.shape;
-  int lane = lane_costs(paths.count), others = paths.families - 1;
-  shape->channels = ROUND_UP(paths.count, given.data ? lane : MAX(lane, WIDEST_ACCESS));
-  i64 most = (i64)MIN(lane, WIDEST_ACCESS) << 32;
-  bool own_costs = !given.data || shape->channels != paths.count;
-  if ((i64)shape->width * shape->channels > MAX_EXTENT)
-    return fail("%d pixels of %d disparities are too many for a row", shape->width, paths.count);
-
-  i64 volume = shape_bytes(*shape), volumes = volume * others * (1 + is_wide(&paths));
-  i64 share = MAX(checkpoint_bytes(&paths, TO_LEFT), checkpoint_bytes(&paths, ABOVE));
-  i64 checkpoints = share * MAX(others, 1);
+  bool coarse = is_coarse(&paths);
+  int multiple = MAX(lane_costs(paths.count), PIECE << coarse);
+  shape->channels = ROUND_UP(paths.count, multiple) >> coarse;
+  if (!volume_fits(*shape))
+    return false;
+  bool own_costs = coarse || shape->channels != paths.count;
+  i64 costs = shape_bytes(*shape),
+      volumes = (paths.families - 1) * (costs << coarse << is_wide(&paths));
+  i64 checkpoints = MAX(checkpoint_bytes(&paths, false), checkpoint_bytes(&paths, true));
   // In one piece, so that a refusal names the whole need.
-  u8 *memory = task_scratch(task, checkpoints + volumes + (own_costs ? volume : 0));
+  u8 *memory = task_scratch(task, checkpoints + volumes + (own_costs ? costs : 0));
   if (!memory)
     return false;
-  if (volume > most)
-    return fail("the costs take %s, and the limit is %s", bytes_text((double)volume).text,
-                bytes_text((double)most).text);
+  if (costs / PIECE >= ~0U)
+    return fail("the costs take %s, and must stay below 64 GiB", bytes_text((double)costs).text);
   if (own_costs) {
     paths.costs = plane_at(memory + checkpoints + volumes, *shape);
-    if (!(given.data ? pad_channels(given, paths.costs) : gpu_fill_costs(task, paths.costs)))
+    if (!(coarse ? gpu_fill_coarse_costs(task, paths.costs) : pad_channels(given, paths.costs)))
       return false;
   }
-  return follow_paths(task, &paths, memory + checkpoints, memory, share);
+  return follow(task, &paths, false, memory + checkpoints, memory) &&
+         follow(task, &paths, true, memory + checkpoints, memory);
 }
 
 CUDA_SCHEDULE(aggregate, aggregate);

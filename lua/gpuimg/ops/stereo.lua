@@ -8,16 +8,21 @@ local kinds = require "gpuimg.kinds"
 local pixel = require "gpuimg.pixel"
 local define = require("gpuimg.define").family("Hamming and stereo")
 
-local METHODS = { "sgm", "bp", "csbp" }
+local METHODS = { "sgm", "bm", "bp", "csbp" }
 
 ---As in runtime/pixel/stereo/paths.h.
 local MAX_PENALTY = 7936
+---Its sum of costs then fits 16 bits.
+local MAX_BLOCK = 41
 ---An `f32` holds every whole number up to twice this.
 local MAX_DISPARITY = 2 ^ 23
 
 local penalty = kinds.integer(0, MAX_PENALTY)
 local paths = kinds.such_that("2, 4 or 8", "2|4|8", function(value)
   return value == 2 or value == 4 or value == 8
+end)
+local block = kinds.such_that(("an odd number from 1 to %d"):format(MAX_BLOCK), "integer", function(value)
+  return type(value) == "number" and value % 2 == 1 and 1 <= value and value <= MAX_BLOCK
 end)
 local view = kinds.image_with("a grey or RGB image of u8 or u16 (see rescale)", function(channels, name)
   return channels <= 4 and (name == "u8" or name == "u16")
@@ -84,9 +89,11 @@ define {
     { "paths", paths },
     { "levels", kinds.integer(1, 8) },
     { "iterations", kinds.integer(1, 1000) },
+    { "block", block },
   },
   help = [[`f32`: for each pixel of the left view of a rectified pair, how far to the left it lies in the right view,
     or NaN where that is unknown. `sgm` is semi-global matching, with `p1` (18), `p2` (90) and `paths` (8).
+    `bm` sums the costs over a square of `block` (9) pixels a side.
     `bp` is belief propagation, with `p1` (6), `p2` (24), `levels` (4) and `iterations` (2) on each; `csbp` is the same
     on a few candidates, so that its memory does not grow with `disparities`.]],
   example = "local left = gi.noise(64, 48)\ngi.stereo(left, left:shift(-5, 0), {disparities = 16})",

@@ -51,14 +51,30 @@ void cost_row(const CostRows *rows, u8 *costs, int x, int y, int pixels) {
   }
 }
 
-static void costs_band(Band *band) {
-  const Plane *volume = band->context;
-  CostRows rows = cost_rows_new(band, band->task->inputs[0].plane,
-                                int_parameter(band->task, "min_disparity"), volume->shape.channels);
-  for (int y = band->first; y < band->end; y++)
-    cost_row(&rows, ROW(u8, *volume, y), 0, y, volume->shape.width);
+VECTORISED static void coarsen(u8 *costs, i64 count) {
+  for (i64 i = 0; i < count; i++)
+    costs[i] = coarsened(costs[i]);
 }
 
+static void fill_band(Band *band, bool coarse) {
+  Plane volume = *(const Plane *)band->context;
+  CostRows rows = cost_rows_new(band, band->task->inputs[0].plane,
+                                int_parameter(band->task, "min_disparity"), volume.shape.channels);
+  for (int y = band->first; y < band->end; y++) {
+    cost_row(&rows, ROW(u8, volume, y), 0, y, volume.shape.width);
+    if (coarse)
+      coarsen(ROW(u8, volume, y), row_bytes(volume.shape));
+  }
+}
+
+static void plain_band(Band *band) { fill_band(band, false); }
+static void coarse_band(Band *band) { fill_band(band, true); }
+
 bool fill_costs(const Task *task, Plane volume) {
-  return run_in_bands(task, volume.shape.height, row_samples(volume.shape), 0, costs_band, &volume);
+  return run_in_bands(task, volume.shape.height, row_samples(volume.shape), 0, plain_band, &volume);
+}
+
+bool fill_coarse_costs(const Task *task, Plane volume) {
+  return run_in_bands(task, volume.shape.height, row_samples(volume.shape), 0, coarse_band,
+                      &volume);
 }

@@ -15,3 +15,4 @@ void cost_row(const CostRows *rows, u8 *costs, int x, int y, int pixels);
 
 // A channel for each disparity from the task's min_disparity, from the features in its first input.
 bool fill_costs(const Task *task, Plane volume);
+bool fill_coarse_costs(const Task *task, Plane volume);

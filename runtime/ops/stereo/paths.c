@@ -37,11 +37,14 @@ VECTORISED static void follow(const Pass *pass, u16 *states, int first, int line
   u16 least[COLUMN_GROUP] = {0}, behind[COLUMN_GROUP] = {0};
   u16 kept = forward && family == paths->families - 1 ? 0 : 0xFFFF;
   i64 size = state_size(paths);
+  Line group[COLUMN_GROUP];
+  for (int i = 0; i < lines; i++)
+    group[i] = line_of(shape, family, first + i);
   for (int step = 0; step < length; step++)
     for (int i = 0; i < lines; i++) {
-      Point point = point_on_line(shape, family, first + i, forward ? step : length - 1 - step);
-      u16 penalty =
-          is_linked(shape, family, point) ? jump_penalty(paths, family, edges_of(paths, point)) : 0;
+      Point point = point_on(&group[i], forward ? step : length - 1 - step);
+      u32 edges = paths->features.data ? left_edges(paths->features, point.y)[point.x] : 0;
+      u16 penalty = is_linked(&group[i], point) ? jump_penalty(paths, family, edges) : 0;
       i64 offset = (i64)point.x * count;
       least[i] = advance(states + (2 * i + step % 2) * size, states + (2 * i + 1 - step % 2) * size,
                          least[i], ROW(u8, paths->costs, point.y) + offset,
@@ -90,7 +93,7 @@ static bool sgm(Task *task) {
   if (!memory)
     return false;
   paths.costs.data = memory + shape_bytes(wider);
-  return fill_costs(task, paths.costs) && sum_paths(task, paths, plane_at(memory, wider));
+  return fill_coarse_costs(task, paths.costs) && sum_paths(task, paths, plane_at(memory, wider));
 }
 
 // From features to winners.

@@ -57,6 +57,10 @@ SHARED int matching_cost(Feature left, Feature right) {
   return count_bits(left.census ^ right.census) + MIN(slopes, MAX_SLOPE_COST);
 }
 
+// Four bits of a cost, in their place. Semi-global matching is as accurate with no more.
+enum { COARSE_BITS = 0x1E };
+SHARED u8 coarsened(u8 cost) { return MIN(cost, (u8)COARSE_BITS) & COARSE_BITS; }
+
 // Of the left view's pixel (x, y). The match is clamped to the row.
 SHARED int cost_at(Plane features, int x, int y, int disparity) {
   return matching_cost(

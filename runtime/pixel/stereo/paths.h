@@ -10,7 +10,7 @@
 enum { MAX_PENALTY = 0xFFFF / 8 - 0xFF };
 
 typedef struct Paths {
-  Plane costs;    // u8. It may have more channels than `count`.
+  Plane costs;    // u8, a channel per disparity, unless a back end packs or pads them.
   Plane features; // For the edges. Without data, a jump always costs p2.
   int count;      // Of the disparities.
   int families;   // The first so many Neighbours.
@@ -28,29 +28,45 @@ SHARED int line_length(Shape shape, int family) {
   return family == TO_LEFT ? shape.width : shape.height;
 }
 
-SHARED Point point_on_line(Shape shape, int family, int line, int position) {
-  Point point = {position, line};
-  if (family == TO_LEFT)
-    return point;
-  int drift = family == ABOVE ? 0 : position < shape.width ? position : position % shape.width;
-  point.x = line + (family == ABOVE_RIGHT ? shape.width - drift : drift);
-  point.x -= point.x < shape.width ? 0 : shape.width;
-  point.y = position;
+typedef struct Line {
+  int family, length;
+  Point start, step;
+  u32 width, reciprocal;
+} Line;
+
+SHARED Line line_of(Shape shape, int family, int number) {
+  Line line = {family,
+               line_length(shape, family),
+               {family == TO_LEFT ? 0 : number, family == TO_LEFT ? number : 0},
+               {-neighbour_dx(family), -neighbour_dy(family)},
+               (u32)shape.width,
+               ~0U / shape.width};
+  return line;
+}
+
+SHARED Point point_on(const Line *line, int position) {
+  u32 laps = (u32)((u64)position * line->reciprocal >> 32), rest = position - laps * line->width;
+  rest = MIN(rest, rest - line->width);
+  u32 x = line->start.x + line->step.x * rest;
+  x = MIN(MIN(x, x - line->width), x + line->width);
+  Point point = {(int)x, line->start.y + line->step.y * position};
   return point;
 }
 
-SHARED u32 edges_of(const Paths *paths, Point point) {
-  return paths->features.data ? left_edges(paths->features, point.y)[point.x] : 0;
-}
-
-// Whether the point before this one on its line is its neighbour.
-SHARED bool is_linked(Shape shape, int family, Point point) {
-  return (u32)(point.x + neighbour_dx(family)) < (u32)shape.width &&
-         point.y + neighbour_dy(family) >= 0;
+// Whether the point before this one on the line is its neighbour.
+SHARED bool is_linked(const Line *line, Point point) {
+  return ((u32)(point.x - line->step.x) < line->width) & (point.y >= line->step.y);
 }
 
 // Between linked points. Depth tends to change where colour does, so there it falls towards p1.
 SHARED u32 jump_penalty(const Paths *paths, int family, u32 edges) {
-  u32 lowered = (u32)paths->p2 * MEAN_SLOPE / (MEAN_SLOPE + edge_to(edges, family));
-  return MAX(lowered, (u32)MIN(paths->p1, paths->p2));
+  // With the half, even an approximate quotient has the right whole part.
+  f32 above = (f32)(paths->p2 * MEAN_SLOPE) + 0.5F,
+      below = (f32)(MEAN_SLOPE + edge_to(edges, family));
+#ifdef __CUDACC__
+  int lowered = (int)__fdividef(above, below);
+#else
+  int lowered = (int)(above / below);
+#endif
+  return MAX(lowered, MIN(paths->p1, paths->p2));
 }
