@@ -86,9 +86,18 @@ describe("match", function()
     check(query, train, 5)
   end)
 
-  it("reaches the greatest distance", function()
+  it("tells distances apart at both ends of their range", function()
     local rows, distances = gi.match(gi.new(4096, 2), gi.new(4096, 20, { fill = 255 }))
     assert.same({ 0, 32768 }, { rows:get(0, 1), distances:get(0, 1) })
+    for _, fill in ipairs { 0, 255 } do
+      local query = gi.new(4096, 1, { fill = fill })
+      check(
+        query,
+        gi.new(4096, 30, { fill = 255 - fill }):paste(gi.new(1, 1, { fill = math.abs(254 - fill) }), 9, 21),
+        1
+      )
+      check(query, gi.new(4096, 30, { fill = fill }):paste(gi.new(1, 21, { fill = math.abs(fill - 1) }), 9, 0), 1)
+    end
   end)
 
   it("takes crops, channels and bits, and ignores what lies between rows", function()

@@ -1,4 +1,5 @@
-// The least distance from each query to each group of train rows, as a binary matrix product.
+// The least distance from each query to each group of train rows, plus a number that depends on the
+// query alone, as a binary matrix product.
 //
 // A warp takes TILES tiles of 16 queries. The product leaves two of its 8 columns with each lane
 // of a quad, so those two are fed from a group of that lane's own, and no lanes need to talk.
@@ -109,14 +110,14 @@ KERNEL __launch_bounds__(THREADS)
   int slabs = ONE_SLAB ? 1 : CEIL_DIV(search.bits, SLAB_BITS);
 
   Queries queries;
-  int weights[TILES][2][2] = {};
-  for (int slab = 0; slab < slabs; slab++) {
-    queries.load(search, first_query, slab);
+  queries.load(search, first_query, 0);
+  // In place of |query|, any number that brings the minima into 16 bits keeps their order. They
+  // reach -32768 only if all the query's bits are set, and 32768 only if none is.
+  int offsets[2 * TILES];
 #pragma unroll
-    for (int tile = 0; tile < TILES; tile++)
-      if (BY_AND)
-        multiply(weights[tile], queries.rows[tile], queries.mask);
-  }
+  for (int i = 0; i < 2 * TILES; i++)
+    offsets[i] =
+        BY_AND ? 32767 + __shfl_sync(~0U, queries.rows[i / 2][i % 2].words[0] & 1, 0, QUAD) : 0;
 
   for (int first_group = span * QUAD; first_group < search.groups; first_group += spans * QUAD) {
     int least[2 * TILES];
@@ -130,6 +131,6 @@ KERNEL __launch_bounds__(THREADS)
 #pragma unroll
     for (int i = 0; i < 2 * TILES; i++)
       if (group < search.groups && first_query + 8 * i < search.queries.shape.height)
-        LIST_OF(search.minima, first_query + 8 * i)[group] = least[i] + weights[i / 2][i % 2][0];
+        LIST_OF(search.minima, first_query + 8 * i)[group] = least[i] + offsets[i];
   }
 }

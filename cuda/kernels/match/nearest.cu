@@ -31,7 +31,7 @@ SHARED u32 sum_before(u32 value, u32 &total) {
   return __shfl_sync(ALL_LANES, warps, warp) - of_warps[warp] + sum - value;
 }
 
-// Past the end of the list, a run holds more than any distance.
+// Past the end of the list, a run holds ~0U.
 SHARED void read_run(u32 (&run)[RUN], const u16 *values, int first, int count) {
   Run<TYPE_u16, RUN> packed = {};
   if (first < count)
@@ -41,35 +41,58 @@ SHARED void read_run(u32 (&run)[RUN], const u16 *values, int first, int count) {
     run[i] = first + i < count ? packed[i] : ~0U;
 }
 
-// Returns the k-th least value. Up to that, starts[v] becomes the number of values below v.
-SHARED u32 kth_least(const u16 *values, int count, u32 k, u32 *starts, int bits) {
-  __shared__ u32 found;
-  for (int i = threadIdx.x; i <= bits; i += blockDim.x)
-    starts[i] = 0;
-  __syncthreads();
+// For each value from a list's least, first how often it occurs and then how many are below it.
+struct Counts {
+  u32 *items, least;
+  SHARED u32 &operator[](u32 value) const { return items[value - least]; }
+};
+
+template <class Visit>
+SHARED void for_each(const u16 *values, int count, Visit visit) {
   for (int first = threadIdx.x * RUN; first < count; first += blockDim.x * RUN) {
     u32 run[RUN];
     read_run(run, values, first, count);
 #pragma unroll
     for (u32 value : run)
-      if (value <= bits)
-        atomicAdd(&starts[value], 1);
+      if (value != ~0U)
+        visit(value);
   }
+}
+
+// Returns the k-th least value. Up to that, starts[v] becomes the number of values below v.
+SHARED u32 kth_least(const u16 *values, int count, u32 k, Counts &starts) {
+  __shared__ u32 least, most, found;
+  if (threadIdx.x == 0)
+    least = ~0U, most = 0;
   __syncthreads();
-  for (u32 i = threadIdx.x, passed = 0, total; passed < k; i += blockDim.x, passed += total) {
-    u32 own = i <= bits ? starts[i] : 0, before = passed + sum_before(own, total);
-    if (i <= bits)
-      starts[i] = before;
+  u32 own_least = ~0U, own_most = 0;
+  for_each(values, count,
+           [&](u32 value) { own_least = min(own_least, value), own_most = max(own_most, value); });
+  atomicMin(&least, own_least);
+  atomicMax(&most, own_most);
+  __syncthreads();
+  starts.least = least;
+  u32 last = most;
+  for (u32 value = starts.least + threadIdx.x; value <= last; value += blockDim.x)
+    starts[value] = 0;
+  __syncthreads();
+  for_each(values, count, [&](u32 value) { atomicAdd(&starts[value], 1); });
+  __syncthreads();
+  for (u32 value = starts.least + threadIdx.x, passed = 0, total; passed < k;
+       value += blockDim.x, passed += total) {
+    u32 own = value <= last ? starts[value] : 0, before = passed + sum_before(own, total);
+    if (value <= last)
+      starts[value] = before;
     if (before < k && before + own >= k)
-      found = i;
+      found = value;
   }
   __syncthreads();
   return found;
 }
 
 // The places of the k least values, in rising order. Ties go to the earlier place.
-SHARED void choose(u32 *places, const u16 *values, int count, u32 k, u32 *starts, int bits) {
-  u32 limit = kth_least(values, count, k, starts, bits), room_for_ties = k - starts[limit];
+SHARED void choose(u32 *places, const u16 *values, int count, u32 k, Counts &starts) {
+  u32 limit = kth_least(values, count, k, starts), room_for_ties = k - starts[limit];
   u32 all_below = 0, all_ties = 0;
   for (int first = threadIdx.x * RUN; all_below + min(all_ties, room_for_ties) < k;
        first += blockDim.x * RUN) {
@@ -96,6 +119,7 @@ SHARED void choose(u32 *places, const u16 *values, int count, u32 k, u32 *starts
 // LANES neighbouring lanes share the work, and all get the result.
 SHARED u32 distance(const u8 *a, const u8 *b, int bits) {
   u32 sum = 0;
+#pragma unroll 4
   for (int piece = threadIdx.x % LANES; piece * 128 < bits; piece += LANES) {
     u32 own[4], other[4];
     read_piece<16>(own, 0, a + 16 * piece);
@@ -115,14 +139,14 @@ SHARED u32 distance(const u8 *a, const u8 *b, int bits) {
 KERNEL __launch_bounds__(1024) nearest(const __grid_constant__ MatchSearch search) {
   extern __shared__ u32 shared_counts[];
   int query = blockIdx.x, bits = search.bits, k = search.k, shift = search.group_shift;
-  u32 *starts = COUNTS_FIT ? shared_counts : LIST_OF(search.counts, query);
+  Counts starts = {COUNTS_FIT ? shared_counts : LIST_OF(search.counts, query)};
   u32 *groups = LIST_OF(search.best_groups, query), *places = LIST_OF(search.best_rows, query);
   u16 *distances = LIST_OF(search.distances, query);
 
   int count = search.train.shape.height;
   bool all_groups = search.groups <= k;
   if (!all_groups) {
-    choose(groups, LIST_OF(search.minima, query), search.groups, k, starts, bits);
+    choose(groups, LIST_OF(search.minima, query), search.groups, k, starts);
     count = ((k - 1) << shift) + min(1 << shift, count - (int)(groups[k - 1] << shift));
   }
   auto row_at = [&](u32 place) {
@@ -138,7 +162,7 @@ KERNEL __launch_bounds__(1024) nearest(const __grid_constant__ MatchSearch searc
       distances[place] = sum;
   }
   __syncthreads();
-  choose(places, distances, count, k, starts, bits);
+  choose(places, distances, count, k, starts);
 
   if (threadIdx.x >= 32)
     return;

@@ -4,12 +4,22 @@
 SHARED u32 square_cost(const Propagation &state, const Node &node, int index) {
   Shape image = state.winners.shape;
   int shift = state.level.number, left = node.x << shift, top = node.y << shift;
-  int right = min(left + (1 << shift), image.width), bottom = min(top + (1 << shift), image.height);
+  int disparity = state.search.lowest + index;
+  if (shift == 0)
+    return cost_at(state.features, left, top, disparity);
+  int right = min(left + (1 << shift), image.width), rows = min(1 << shift, image.height - top);
   u32 sum = 0;
-  for (int y = top; y < bottom; y++)
+  // Down the columns, along which the match needs clamping only once.
+#pragma unroll 1
+  for (int x = left; x < right; x++) {
+    const Feature *own = left_features(state.features, top) + x;
+    const Feature *other =
+        right_features(state.features, top) + CLAMP(x - disparity, 0, image.width - 1);
+    i64 step = state.features.pitch / sizeof(Feature);
 #pragma unroll 4
-    for (int x = left; x < right; x++)
-      sum += cost_at(state.features, x, y, state.search.lowest + index);
+    for (int y = 0; y < rows; y++, own += step, other += step)
+      sum += matching_cost(*own, *other);
+  }
   return sum;
 }
 
@@ -84,9 +94,8 @@ SHARED void tell(const Propagation &state, const Node &node, int axis, u32 own, 
     int side = 2 * axis + half;
     outs[half] = node.inside ? to_send(&state.level, node.x, node.y, side) : 0;
     if (outs[half])
-      theirs |=
-          candidates_at(&state.level, node.x + side_dx(side), node.y + side_dy(side))[node.lane]
-          << 16 * half;
+      theirs |= candidates_at(&state.level, node.x, node.y)[step_to(&state.level, side) + node.lane]
+                << 16 * half;
   }
   Sums same = each(OUT_OF_REACH), adjacent = same;
 #pragma unroll

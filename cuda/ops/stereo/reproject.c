@@ -9,7 +9,7 @@ static bool reproject(Task *task) {
       .file = "stereo/reproject.cu",
       .kernel = "reproject",
       .constants = {{"RUN", RUN}},
-      .grid = cover(ROUND_UP(CEIL_DIV(task->shape.width, RUN), 32), task->shape.height),
+      .grid = cover(ROUND_UP(CEIL_DIV(task->shape.width, RUN), 32LL), task->shape.height),
       .arguments = {&task->out, &matrix},
       .reads = {&task->inputs[0].program},
   });

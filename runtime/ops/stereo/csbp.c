@@ -158,7 +158,7 @@ SHARED void sweep_row(const Propagation *state, Spread *restrict spread, int y, 
     for (int side = 0; side < SIDES; side++)
       if (state->sends && has_neighbour(level, x, y, side))
         tell(to_send(level, x, y, side), state, spread, side, least[side],
-             candidates_at(level, x + side_dx(side), y + side_dy(side)), places);
+             own + step_to(level, side), places);
     for (int i = 0; i < places; i++)
       for (int side = 0; side < SIDES; side++)
         spread->sums[own[i] + 1][side] = OUT_OF_REACH;

@@ -23,7 +23,7 @@ enum {
 };
 
 typedef struct Level {
-  Plane costs;     // u8, with a channel for each disparity or candidate.
+  Plane costs;     // u8, with a channel for each disparity or candidate, and no gaps.
   u16 *candidates; // Indices of disparities, for each node. NULL in `bp`.
   // For each colour, what it was sent along each edge. The finest level has no heirs, so there a
   // message takes the place of the one that came the other way.
@@ -42,9 +42,6 @@ typedef struct Propagation {
   bool inherits, sends, decides;
 } Propagation;
 
-SHARED int side_dx(int side) { return side < 2 ? 2 * side - 1 : 0; }
-SHARED int side_dy(int side) { return side < 2 ? 0 : 2 * side - 5; }
-
 SHARED bool has_neighbour(const Level *level, int x, int y, int side) {
   Shape shape = level->costs.shape;
   return side == 0   ? x > 0
@@ -53,21 +50,29 @@ SHARED bool has_neighbour(const Level *level, int x, int y, int side) {
                      : y + 1 < shape.height;
 }
 
+// Where a node's places start, and how far from there its neighbour's do. Kept apart, the first is
+// computed once for all sides, and the second once for all nodes.
+SHARED i64 first_place(const Level *level, int x, int y) {
+  return y * level->costs.pitch + (u32)(x * level->costs.shape.channels);
+}
+SHARED i64 step_to(const Level *level, int side) {
+  i64 step = side < 2 ? level->costs.shape.channels : level->costs.pitch;
+  return side % 2 ? step : -step;
+}
+
 SHARED u8 *costs_at(const Level *level, int x, int y) {
-  return ROW(u8, level->costs, y) + (i64)x * level->costs.shape.channels;
+  return level->costs.data + first_place(level, x, y);
 }
 
 SHARED u16 *candidates_at(const Level *level, int x, int y) {
-  Shape shape = level->costs.shape;
-  return level->candidates + ((i64)y * shape.width + x) * shape.channels;
+  return level->candidates + first_place(level, x, y);
 }
 
 // An edge belongs to the node at its left or top end.
 SHARED u8 *edge_in(const Level *level, int colour, int x, int y, int side) {
-  Shape shape = level->costs.shape;
-  i64 owner = (i64)(y - (side == 2)) * shape.width + x - (side == 0);
   u8 *inbox = colour == BLACK ? level->inboxes[BLACK] : level->inboxes[WHITE];
-  return inbox + (2 * owner + side / 2) * shape.channels;
+  i64 offset = (side % 2 ? 0 : 2 * step_to(level, side)) + (side < 2 ? 0 : step_to(level, 1));
+  return inbox + 2 * first_place(level, x, y) + offset;
 }
 
 // NULL stands for zeros.
