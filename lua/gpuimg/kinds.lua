@@ -145,7 +145,11 @@ end
 ---@return gpuimg.Kind
 function kinds.image_with(expects, test)
   local kind = kinds.such_that(expects, "gpuimg.Image", function(value)
-    return kinds.is_image(value) and (not test or test(select(3, core.shape(value))))
+    if not (test and kinds.is_image(value)) then
+      return kinds.is_image(value)
+    end
+    local _, _, channels, name = core.shape(value)
+    return test(channels, name)
   end)
   kind.takes_image = true
   return kind

@@ -59,8 +59,8 @@ end
 ---@param c? gpuimg.Operand
 ---@return gpuimg.Image
 function pixel.formula(formula, name, a, b, c)
-  a, b, c = without_list(a, name, b, c), without_list(b, name, a, c), without_list(c, name, a, b)
-  return core.formula(formula, name, a, b, c)
+  local first, second = without_list(a, name, b, c), without_list(b, name, a, c)
+  return core.formula(formula, name, first, second, without_list(c, name, a, b))
 end
 
 ---`a` where the `bit` image is on, else `b`.
