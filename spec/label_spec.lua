@@ -38,6 +38,16 @@ describe("label", function()
     assert.equal(count * (count + 1) / 2, labels:sum())
   end)
 
+  local huge = os.getenv "GPUIMG_TEST_HUGE" and it or pending
+  huge("reaches a pixel past 2^31", function()
+    local side = 46341
+    local mask = gi.new(1, 1, { type = "bit", fill = 1 }):pad(side - 1, side - 1, 0, 0)
+    local labels, count = mask:label()
+    assert.same({ 1, 1, side - 1 }, { count, labels:get(side - 1, side - 1), labels:regions()[1].cy })
+    labels:free()
+    assert.equal(side * side - 1, mask:bnot():regions()[1].area)
+  end)
+
   it("takes any one-channel image for a mask, and ends at a crop's edge", function()
     local img = gi.from_table({ { 5, 5, 5, 5, 5 }, { 5, -2, 0 / 0, 0.5, 5 } }, { type = "f32" })
     assert.same({ { 1, 0, 2 } }, img:crop(1, 1, 3, 1):label():to_table())

@@ -24,6 +24,7 @@ define {
   run = function(mask, options)
     local labels, forest = components.label(mask, options.connectivity)
     local count = core.get(forest, 0, 0) --[[@as integer]]
+    core.free(forest) -- It is large, and can go as soon as the labels are painted.
     if count >= 2 ^ 31 then
       errors.raise("the mask has %.0f objects, more than i32 labels can number", count)
     end
@@ -47,10 +48,13 @@ for _, spot in ipairs(img:gt(250):regions{intensity = img}) do print(spot.cx, sp
     if options.intensity then
       pixel.check_same_size(labels, options.intensity, "the labels and the intensity")
     end
-    if labels.type == "bit" then
-      labels = labels:label { connectivity = options.connectivity }
+    if labels.type ~= "bit" then
+      return regions.list(labels, options.intensity)
     end
-    return regions.list(labels, options.intensity)
+    labels = labels:label { connectivity = options.connectivity }
+    local list = regions.list(labels, options.intensity)
+    core.free(labels)
+    return list
   end,
 }
 

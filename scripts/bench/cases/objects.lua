@@ -90,14 +90,15 @@ local function field(name)
   end
 end
 
+-- CuPy's ndimage.center_of_mass takes the labels one by one; bincount is its quick route. It finds no boxes.
 case("regions, blobs", BLOBS, calling "regions", {
   compared = field "area",
   peers = {
     cupy = ([[
-      found, n = ndimage.label(a, %s)
-      index = cp.arange(1, n + 1)
-      ndimage.center_of_mass(a, found, index)
-      ndimage.sum_labels(a, found, index)]]):format(EIGHT),
+      on = cp.flatnonzero(a)
+      own = ndimage.label(a, %s)[0].ravel()[on]
+      cp.bincount(own, on %% a.shape[1]), cp.bincount(own, on // a.shape[1])
+      cp.bincount(own)[1:] ]]):format(EIGHT),
     opencv = { "cv2.connectedComponentsWithStats(a, connectivity=8)", check = false },
   },
 })
@@ -107,7 +108,10 @@ case("regions with intensity, blobs", { { "a", labels }, { "b", grey } }, functi
 end, {
   compared = field "mean",
   peers = {
-    cupy = { setup = "index = cp.arange(1, int(a.max()) + 1)", "ndimage.mean(b, a, index)", tolerance = 1e-3 },
+    cupy = [[
+      on = cp.flatnonzero(a)
+      own = a.ravel()[on]
+      (cp.bincount(own, b.ravel()[on]) / cp.bincount(own))[1:] ]],
   },
 })
 
