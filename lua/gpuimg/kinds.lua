@@ -65,6 +65,14 @@ function kinds.integer(low, high)
   end)
 end
 
+---@param most integer
+---@return gpuimg.Kind
+function kinds.odd(most)
+  return kinds.such_that(("an odd number from 1 to %d"):format(most), "integer", function(value)
+    return type(value) == "number" and value % 2 == 1 and 1 <= value and value <= most
+  end)
+end
+
 kinds.finite = kinds.such_that("a finite number", "number", function(value)
   return type(value) == "number" and value - value == 0
 end)

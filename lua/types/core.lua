@@ -30,6 +30,7 @@
 ---@field coordinates fun(w: integer, h: integer): gpuimg.Image, gpuimg.Image
 ---@field formula fun(name: string, operand_type: gpuimg.Type, ...: gpuimg.Image|number|nil): gpuimg.Image
 ---@field cast fun(img: gpuimg.Image, type: gpuimg.Type): gpuimg.Image
+---@field cast_number fun(value: number, type: gpuimg.Type): number
 ---@field pick fun(narrow: gpuimg.Image, channel: integer): gpuimg.Image
 ---@field join fun(a: gpuimg.Image, b: gpuimg.Image): gpuimg.Image The result must be narrow.
 ---@field get fun(img: gpuimg.Image, x: integer, y: integer): number|number[]

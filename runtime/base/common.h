@@ -21,6 +21,17 @@
 #define NO_LEAK(memory) (void)(memory)
 #endif
 
+// Before a loop whose rounds do not read what earlier ones wrote.
+#ifdef __clang__
+#define INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define INDEPENDENT _Pragma("GCC ivdep")
+#endif
+
+// The function name_u8, name_u16, name_u32 or name_u64, for items of that many bytes.
+#define FOR_SIZE(name, size)                                                                       \
+  ((size) == 1 ? name##_u8 : (size) == 2 ? name##_u16 : (size) == 4 ? name##_u32 : name##_u64)
+
 // Opens a function that runs before main, by which a file adds itself to a registry.
 #define AT_LOAD(name) __attribute__((constructor)) static void name(void)
 

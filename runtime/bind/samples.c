@@ -123,5 +123,12 @@ static int from_bytes(lua_State *L) {
   return push_upload(L, &(Plane){shape, (u8 *)data, row_bytes(shape)});
 }
 
-BINDINGS(samples, {"get", get}, {"to_table", to_table}, {"from_table", from_table},
-         {"to_bytes", to_bytes}, {"from_bytes", from_bytes});
+static int cast_number(lua_State *L) {
+  Type type = check_type(L, 2);
+  u64 bits = sample_encode(type, luaL_checknumber(L, 1));
+  lua_pushnumber(L, sample_get(type, &bits, 0));
+  return 1;
+}
+
+BINDINGS(samples, {"cast_number", cast_number}, {"get", get}, {"to_table", to_table},
+         {"from_table", from_table}, {"to_bytes", to_bytes}, {"from_bytes", from_bytes});

@@ -36,6 +36,19 @@ class StreamContext(ctypes.Structure):
     ]
 
 
+class Rect(ctypes.Structure):
+    _fields_ = [(name, ctypes.c_int) for name in ("x", "y", "width", "height")]
+
+
+def whole(image):
+    return Rect(0, 0, image.shape[1], image.shape[0])
+
+
+def pointer(image):
+    """Without the row step, for functions that take it elsewhere."""
+    return ctypes.c_void_p(image.data.ptr)
+
+
 def size(image):
     return Pair(image.shape[1], image.shape[0])
 

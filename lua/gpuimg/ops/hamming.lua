@@ -9,9 +9,7 @@ local define = require("gpuimg.define").family("Hamming and stereo")
 
 local MAX_WINDOW = 31
 
-local window = kinds.such_that(("an odd number from 1 to %d"):format(MAX_WINDOW), "integer", function(value)
-  return type(value) == "number" and value % 2 == 1 and 1 <= value and value <= MAX_WINDOW
-end)
+local window = kinds.odd(MAX_WINDOW)
 
 ---@param img gpuimg.Image
 ---@return integer
