@@ -1,0 +1,10 @@
+// Grids for the kernels that use kernels/tile.cuh.
+#pragma once
+#include "cuda/launch.h"
+
+static inline Grid one_block_per_tile(int columns, int rows, int threads) {
+  return (Grid){{(unsigned)columns * rows, 1, 1}, {threads, 1, 1}};
+}
+
+// The samples of a type that one wide access moves.
+static inline int vector_length(Type type) { return 16 / type_size(type); }

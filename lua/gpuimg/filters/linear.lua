@@ -1,0 +1,158 @@
+-- Weighted sums and means over a window. Results may have any type but `bit`.
+local core = require "gpuimg.core"
+local geometry = require "gpuimg.geometry"
+local matrix = require "gpuimg.matrix"
+local pixel = require "gpuimg.pixel"
+local types = require "gpuimg.types"
+
+local linear = {}
+
+-- What the kernels of convolve_tile and box can hold on any GPU.
+local TILE_WEIGHTS, TILE_BYTES, STRIP_SAMPLES = 256, 64 * 1024, 3584
+
+---The image with the pixels around it that a window reads.
+---@param img gpuimg.Image
+---@param width integer
+---@param height integer
+---@param border gpuimg.Border
+---@return gpuimg.Image
+function linear.bordered(img, width, height, border)
+  local left, top = math.floor(width / 2), math.floor(height / 2)
+  return geometry.unpacked(pixel.pad(img, left, top, width - 1 - left, height - 1 - top, border))
+end
+
+---@param img gpuimg.Image
+---@param width integer
+---@param height integer
+---@param weights integer How many there are.
+---@return boolean
+local function fits_tile(img, width, height, weights)
+  local size = types.info[types.arithmetic(img)].bits / 8
+  local row = 512 + ((width - 1) * img.channels + 12) * size
+  return img.channels <= pixel.NARROW_CHANNELS and weights <= TILE_WEIGHTS and (height + 7) * row <= TILE_BYTES
+end
+
+---@param operation string
+---@param source gpuimg.Image With its border.
+---@param parameters table `weights`, `width` and maybe `down`.
+---@param name gpuimg.Type
+---@return gpuimg.Image
+local function weigh(operation, source, parameters, name)
+  local width, height, channels = core.shape(source)
+  local rows = parameters.down and #parameters.down or #parameters.weights / parameters.width
+  return core.apply(operation, { source }, parameters, width - parameters.width + 1, height - rows + 1, channels, name)
+end
+
+---@param img gpuimg.Image
+---@param rows number[][]
+---@param border gpuimg.Border
+---@return gpuimg.Image
+function linear.convolve(img, rows, border)
+  local width, height = #rows[1], #rows
+  local tiled = fits_tile(img, width, height, width * height)
+  return weigh(
+    tiled and "convolve_tile" or "convolve_columns",
+    linear.bordered(img, width, height, border),
+    { weights = matrix.flat(rows, not tiled), width = width },
+    types.arithmetic(img)
+  )
+end
+
+---@param img gpuimg.Image
+---@param across number[]
+---@param down number[]
+---@param border gpuimg.Border
+---@param name gpuimg.Type
+---@return gpuimg.Image
+function linear.separable(img, across, down, border, name)
+  if fits_tile(img, #across, #down, #across + #down) then
+    local source = linear.bordered(img, #across, #down, border)
+    return weigh("convolve_tile", source, { weights = across, width = #across, down = down }, name)
+  end
+  local source = linear.bordered(geometry.transpose(img), 1, #across, border)
+  local sums = weigh("convolve_columns", source, { weights = across, width = 1 }, types.arithmetic(img))
+  if type(border) == "number" then
+    local total = 0
+    for _, weight in ipairs(across) do
+      total = total + weight
+    end
+    border = core.cast_number(border, img.type) * total
+  end
+  source = linear.bordered(geometry.transpose(sums), 1, #down, border)
+  return weigh("convolve_columns", source, { weights = down, width = 1 }, name)
+end
+
+---@param img gpuimg.Image
+---@param sigma number
+---@param radius integer
+---@param border gpuimg.Border
+---@param name gpuimg.Type
+---@return gpuimg.Image
+function linear.gaussian(img, sigma, radius, border, name)
+  local weights, total = {}, 0
+  for x = -radius, radius do
+    weights[#weights + 1] = x == 0 and 1 or math.exp(-(x / sigma) ^ 2 / 2)
+    total = total + weights[#weights]
+  end
+  for i, weight in ipairs(weights) do
+    weights[i] = weight / total
+  end
+  return linear.separable(img, weights, weights, border, name)
+end
+
+---@param count integer
+---@return number[]
+local function ones(count)
+  local weights = {}
+  for i = 1, count do
+    weights[i] = 1
+  end
+  return weights
+end
+
+---@param img gpuimg.Image
+---@param width integer
+---@param height integer
+---@param border gpuimg.Border
+---@param name gpuimg.Type
+---@return gpuimg.Image
+local function box_of_integers(img, width, height, border, name)
+  local wraps = border == "wrap" -- The other end of a row is not in a block's strip.
+  local parameters = { left = wraps and 0 or -math.floor(width / 2), width = width, height = height }
+  local source = linear.bordered(img, wraps and width or 1, height, border)
+  geometry.with_border(parameters, wraps and 0 or border, img.type)
+  return core.apply("box", { source }, parameters, img.width, img.height, img.channels, name)
+end
+
+---@param img gpuimg.Image Of floats.
+---@param height integer
+---@param divisor number
+---@param border gpuimg.Border
+---@return gpuimg.Image
+local function column_sums(img, height, divisor, border)
+  local source = linear.bordered(img, 1, height, border)
+  return core.apply("column_sums", { source }, { height = height, divisor = divisor }, core.shape(img))
+end
+
+---@param img gpuimg.Image
+---@param width integer
+---@param height integer
+---@param border gpuimg.Border
+---@param name gpuimg.Type The image's, or a float.
+---@return gpuimg.Image
+function linear.box(img, width, height, border, name)
+  local float, area = types.info[img.type].float, width * height
+  if area == 1 then
+    return core.cast(img, name)
+  elseif not float and img.channels <= pixel.NARROW_CHANNELS and width * img.channels <= STRIP_SAMPLES then
+    return box_of_integers(img, width, height, border, name)
+  elseif float and width + height <= 96 and fits_tile(img, width, height, width + height) then
+    return core.cast(linear.separable(img, ones(width), ones(height), border, img.type) / area, name)
+  end
+  local constant = type(border) == "number" and core.cast_number(border, img.type)
+  local turned = core.cast(geometry.transpose(img), float and img.type or "f64")
+  local sums = geometry.transpose(column_sums(turned, width, 1, constant or border))
+  return core.cast(column_sums(sums, height, area, constant and constant * width or border), name)
+end
+
+return linear

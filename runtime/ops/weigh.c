@@ -1,0 +1,52 @@
+#include "ops/weigh.h"
+
+#include "cpu/loops.h"
+#include <string.h>
+
+enum { BLOCK_BYTES = 256 }; // Of sums that stay in registers.
+
+void *real_row(Band *band, Type real, i64 samples) {
+  i64 bytes = samples * type_size(real) + BLOCK_BYTES;
+  return memset(band_scratch(band, bytes), 0, bytes);
+}
+
+#define DEFINE_WEIGH(T, ...)                                                                       \
+  VECTORISED static void weigh_##T(T *restrict out, const void *const *rows, const T *weights,     \
+                                   int taps, i64 samples) {                                        \
+    enum { BLOCK = BLOCK_BYTES / sizeof(T) };                                                      \
+    for (i64 first = 0; first < samples; first += BLOCK) {                                         \
+      T sums[BLOCK];                                                                               \
+      for (int i = 0; i < BLOCK; i++)                                                              \
+        sums[i] = fma(weights[0], ((const T *)rows[0])[first + i], (T)0);                          \
+      for (int tap = 1; tap < taps; tap++) {                                                       \
+        const T *row = (const T *)rows[tap] + first, weight = weights[tap];                        \
+        __asm__("" : "+r"(row)); /* Or gcc merges taps, and then does not vectorise. */            \
+        for (int i = 0; i < BLOCK; i++)                                                            \
+          sums[i] = fma(weight, row[i], sums[i]);                                                  \
+      }                                                                                            \
+      for (int i = 0; i < BLOCK; i++)                                                              \
+        out[first + i] = sums[i];                                                                  \
+    }                                                                                              \
+  }
+FLOAT_TYPES(DEFINE_WEIGH, )
+
+void weigh(Type real, void *out, const void *const *rows, const void *weights, int taps,
+           i64 samples) {
+  if (real == TYPE_f32)
+    weigh_f32(out, rows, weights, taps, samples);
+  else
+    weigh_f64(out, rows, weights, taps, samples);
+}
+
+void read_reals(const Reader *reader, void *reals, int x, int y, int count) {
+  const Instruction *result = program_result(reader->program);
+  cast_loop(real_type(result->type), result->type)(reals, read_row(reader, x, y, count), NULL, NULL,
+                                                   (i64)count * result->channels);
+}
+
+void write_reals(const Writer *writer, Type real, const void *reals, int x, int y, int count) {
+  Shape shape = writer->task->shape;
+  cast_loop(shape.type, real)(begin_row(writer, x, y), reals, NULL, NULL,
+                              (i64)count * shape.channels);
+  end_row(writer, x, y, count);
+}

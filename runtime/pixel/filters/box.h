@@ -1,0 +1,28 @@
+// The mean of a box of integers, from its exact sum. Both C and CUDA.
+#pragma once
+#include "pixel/cast.h"
+#include "pixel/source.h"
+
+// The box of the result's pixel (x, y) starts at the input's (x + left, y). The border applies to
+// the sums of columns, which is the same and much less work.
+typedef struct Box {
+  int left, width, height;
+  Border border;
+  i64 fill; // A column's sum beyond a constant border.
+  i64 area;
+  // With 32-bit sums, the rounded mean is lowest + (sum + bias) * multiplier >> (32 + shift).
+  u32 bias, multiplier;
+  int shift, lowest;
+} Box;
+
+// Ties go to even. `lowest` is even too.
+SHARED u32 rounded_mean(Box box, u32 sum, bool can_tie) {
+  u32 biased = sum + box.bias, mean = (u32)((u64)biased * box.multiplier >> 32) >> box.shift;
+  return (can_tie && mean * (u32)box.area == biased ? mean & ~1U : mean) + box.lowest;
+}
+
+// As an R, from a sum of type S.
+#define MEAN(R, S, box, sum, can_tie)                                                              \
+  (sizeof(S) == 8 ? CAST(R, f64, (f64)(i64)(sum) / (f64)(box).area)                                \
+   : IS_FLOAT(R)  ? (R)(i32)(sum) / (R)(i32)(box).area                                             \
+                  : (R)rounded_mean(box, (u32)(sum), can_tie))
