@@ -38,7 +38,6 @@ static void lay_out(Pyramid *pyramid, Shape image, int all) {
 static bool build(Pyramid *pyramid, Task *task, int all) {
   if ((i64)task->shape.width * MAX(all, FEWEST_CANDIDATES) > MAX_EXTENT)
     return fail("the views are too wide: a row may have at most %d costs", MAX_EXTENT);
-  *pyramid = (Pyramid){.count = int_parameter(task, "levels")};
   lay_out(pyramid, task->shape, all);
   pyramid->memory = task_scratch(task, pyramid->used);
   lay_out(pyramid, task->shape, all);
@@ -73,7 +72,7 @@ static bool iterate(Propagation state, Step sweep) {
 }
 
 bool propagate_all(Task *task, FillCosts fill, Step shrink, Step sweep) {
-  Pyramid pyramid;
+  Pyramid pyramid = {.count = int_parameter(task, "levels")};
   bool done = build(&pyramid, task, ROUND_UP(search_of(task).count, PLACES_STEP)) &&
               fill(task, pyramid.levels[0].costs);
   for (int level = 0; done && level < pyramid.count - 1; level++) {
@@ -86,7 +85,7 @@ bool propagate_all(Task *task, FillCosts fill, Step shrink, Step sweep) {
 }
 
 bool propagate_few(Task *task, Step narrow, Step sweep) {
-  Pyramid pyramid;
+  Pyramid pyramid = {.count = int_parameter(task, "levels")};
   bool done = build(&pyramid, task, 0);
   for (int level = pyramid.count - 1; done && level >= 0; level--) {
     Propagation state = state_at(task, &pyramid, level);

@@ -21,38 +21,48 @@ SHARED void hear(const u8 **heard, const Level *level, int x, int y) {
   }
 }
 
+// These two give places in the pool, the best first.
+SHARED void sort_few(u16 *chosen, const u32 *ranks, int pool) {
+  u32 orders[MOST_CANDIDATES];
+  for (int i = 0; i < pool; i++)
+    orders[i] = 0;
+  for (int j = 0; j < pool; j++)
+#pragma GCC unroll 1 // Unrolled, it would not vectorise.
+    for (int i = 0; i < pool; i++)
+      orders[i] += ranks[j] < ranks[i];
+  for (int i = 0; i < pool; i++)
+    chosen[orders[i]] = i;
+}
+
+SHARED void pick_from_many(u16 *chosen, int count, const u32 *ranks, int pool) {
+  u32 floor = 0;
+  for (int order = 0; order < count; order++) {
+    u32 above = ~0U; // Ranks below the floor wrap round to the top.
+    for (int i = 0; i < pool; i++)
+      above = MIN(above, ranks[i] - floor);
+    chosen[order] = rank_index(floor + above);
+    floor += above + 1;
+  }
+}
+
 // Gives a node the best of its pool, whose `indices` have these sums of matching costs.
 SHARED void choose(const Propagation *state, int x, int y, const u16 *indices, const u32 *sums,
                    int pool) {
   const Level *level = &state->level;
   const u8 *heard[SIDES];
   hear(heard, &state->parent, x / 2, y / 2);
-  u32 ranks[MAX_CHANNELS], orders[MOST_CANDIDATES], least = ~0U;
+  u32 ranks[MAX_CHANNELS], least = ~0U;
   for (int i = 0; i < pool; i++) {
     u32 told = heard[0][i] + heard[1][i] + heard[2][i] + heard[3][i];
     ranks[i] = pool_rank(state->search, i, indices[i], sums[i] + told);
     least = MIN(least, indices[i] < state->search.count ? sums[i] : ~0U);
   }
   int places = level->costs.shape.channels;
-  u16 chosen[MAX_CHANNELS];
-  if (pool <= MOST_CANDIDATES) {
-    for (int i = 0; i < pool; i++)
-      orders[i] = 0;
-    for (int j = 0; j < pool; j++)
-#pragma GCC unroll 1
-      for (int i = 0; i < pool; i++)
-        orders[i] += ranks[j] < ranks[i];
-    for (int i = 0; i < pool; i++)
-      chosen[orders[i]] = i;
-  } else {
-    for (u32 order = 0, floor = 0; order < (u32)places; order++) {
-      u32 above = ~0U; // Ranks below the floor wrap round to the top.
-      for (int i = 0; i < pool; i++)
-        above = MIN(above, ranks[i] - floor);
-      chosen[order] = rank_index(floor + above);
-      floor += above + 1;
-    }
-  }
+  u16 chosen[MOST_CANDIDATES] = {0};
+  if (pool <= MOST_CANDIDATES)
+    sort_few(chosen, ranks, pool);
+  else
+    pick_from_many(chosen, places, ranks, pool);
   u16 *candidates = candidates_at(level, x, y);
   u8 *costs = costs_at(level, x, y);
   for (int i = 0; i < places; i++) {
@@ -74,7 +84,7 @@ VECTORISED static void narrow_all_band(Band *band) {
   u8 *costs = band_scratch(band, (i64)CHUNK * pool);
   i64 sums_bytes = (i64)(CHUNK >> shift) * pool * (i64)sizeof(u32);
   u32 *sums = band_scratch(band, sums_bytes);
-  u16 indices[MAX_CHANNELS];
+  u16 indices[MAX_CHANNELS] = {0};
   for (int i = 0; i < pool; i++)
     indices[i] = i;
   for (int y = band->first; y < band->end; y++)
@@ -152,7 +162,7 @@ SHARED void sweep_row(const Propagation *state, Spread *restrict spread, int y, 
         least[side] = lesser(least[side], total - told[side]);
       }
     }
-    if (state->decides)
+    if (places == FEWEST_CANDIDATES && state->decides)
       ROW(Winner, state->winners, y)[x] = candidate_winner(state->search, ranks);
     UNROLLED
     for (int side = 0; side < SIDES; side++)

@@ -41,6 +41,12 @@ semi_global({ 1237, 371 }, 100, 8)
 semi_global(FULL_HD, 256, 8)
 stereo(ROAD, "bm", { method = "bm", disparities = 128 }, opencv("StereoBM_create(128, 9)"))
 stereo(FULL_HD, "bm", { method = "bm", disparities = 256 }, opencv("StereoBM_create(256, 9)"))
+-- OpenCV has belief propagation only in builds with CUDA, so these have no peer.
+for _, method in ipairs { "bp", "csbp" } do
+  stereo(ROAD, method, { method = method, disparities = 128 })
+  stereo({ 1237, 371 }, method, { method = method, disparities = 100 })
+  stereo(FULL_HD, method, { method = method, disparities = 256 })
+end
 
 bench.case {
   name = "census, 9x7",
