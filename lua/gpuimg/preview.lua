@@ -39,9 +39,6 @@ end
 ---@param height integer
 ---@return gpuimg.Image
 local function resized(img, width, height)
-  if width == img.width and height == img.height then
-    return img
-  end
   return img:resize(width, height, { method = width * height < img.width * img.height and "area" or "nearest" })
 end
 
