@@ -8,24 +8,9 @@
 // Each scan costs a pass over the image, and real files have about ten.
 enum { MAX_SCANS = 500, MAX_PADDING = 4096 };
 
-typedef struct Input {
-  FILE *file;
-  u8 buffer[64 << 10];
-} Input;
-
-// libjpeg's own buffer is so small that its quick Huffman decoder hardly ever has enough input.
-static boolean refill(j_decompress_ptr decoder) {
-  Input *input = decoder->client_data;
-  decoder->src->next_input_byte = input->buffer;
-  decoder->src->bytes_in_buffer = fread(input->buffer, 1, sizeof input->buffer, input->file);
-  if (!decoder->src->bytes_in_buffer)
-    ERREXIT(decoder, ferror(input->file) ? JERR_FILE_READ : JWRN_JPEG_EOF);
-  return true;
-}
-
 // Bytes left over after a scan are a camera's padding if they are zeros, and else a sign of damage.
 static bool skipped_padding(j_decompress_ptr decoder) {
-  FILE *file = ((Input *)decoder->client_data)->file;
+  FILE *file = decoder->client_data;
   u8 skipped[MAX_PADDING], zeros[MAX_PADDING] = {0};
   int count = MIN(decoder->err->msg_parm.i[0], MAX_PADDING);
   off_t marker = ftello(file) - (off_t)decoder->src->bytes_in_buffer - 2;
@@ -81,7 +66,6 @@ static bool decode(j_decompress_ptr decoder, Reading *reading) {
   Plane *image = &reading->image->plane;
   bool is_cmyk = decoder->out_color_space == JCS_CMYK, inverted = decoder->saw_Adobe_marker;
   if (!jpeg_read_bands(decoder, reading)) {
-    decoder->src->fill_input_buffer = refill;
     jpeg_start_decompress(decoder);
     while (decoder->output_scanline < decoder->output_height)
       jpeg_read_scanlines(decoder, &(u8 *){ROW(u8, *image, decoder->output_scanline)}, 1);
@@ -94,9 +78,8 @@ static bool decode(j_decompress_ptr decoder, Reading *reading) {
 
 bool jpeg_read(Reading *reading) {
   JpegErrors errors;
-  Input input;
-  input.file = reading->file;
-  struct jpeg_decompress_struct decoder = {.err = jpeg_errors_init(&errors), .client_data = &input};
+  struct jpeg_decompress_struct decoder = {.err = jpeg_errors_init(&errors),
+                                           .client_data = reading->file};
   errors.manager.emit_message = on_message;
   bool done = decode(&decoder, reading);
   jpeg_destroy_decompress(&decoder);
