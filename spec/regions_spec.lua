@@ -93,6 +93,15 @@ describe("regions", function()
     end
   end)
 
+  it("holds on to no list that the script has dropped", function()
+    local mask, lists = gi.noise(200, 200):lt(20):eval(), setmetatable({}, { __mode = "v" })
+    for i = 1, 20 do
+      lists[i] = mask:regions()
+    end
+    collectgarbage()
+    assert.is_nil(next(lists))
+  end)
+
   it("refuses what is no labels, and an intensity of another size", function()
     assert.error_matches(function()
       gi.new(4, 4, { type = "f32" }):regions()

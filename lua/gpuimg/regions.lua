@@ -61,25 +61,37 @@ local function as_table(r, with_intensity)
   -- stylua: ignore end
 end
 
+---Not a closure: compiled code would keep that, and so the list, alive.
+---@param state {list: gpuimg.Region[], with_intensity: boolean}
+---@param memory userdata
+---@param count integer
+local function append(state, memory, count)
+  local list, length = state.list, #state.list
+  local records = ffi.cast(RECORDS, memory) --[[@as table<integer, gpuimg.Region>]]
+  for i = 1, count do
+    list[length + i] = as_table(records[i - 1], state.with_intensity)
+  end
+end
+
+---@param a gpuimg.Region
+---@param b gpuimg.Region
+---@return boolean
+local function by_label(a, b)
+  return a.label < b.label
+end
+
 ---@param labels gpuimg.Image
 ---@param intensity? gpuimg.Image One channel.
 ---@return gpuimg.Region[]
 local function sorted_records(labels, intensity)
-  local measured, floats = measure(labels, intensity)
-  local list, length, last_label, in_order = {}, 0, -math.huge, true
-  core.visit_regions(measured, floats, function(memory, count)
-    local records = ffi.cast(RECORDS, memory) --[[@as table<integer, gpuimg.Region>]]
-    for i = 0, count - 1 do
-      length = length + 1
-      list[length] = as_table(records[i], intensity ~= nil)
-      in_order, last_label = in_order and last_label < records[i].label, records[i].label
-    end
-  end)
+  local list, measured, floats = {}, measure(labels, intensity)
+  core.visit_regions(measured, floats, append, { list = list, with_intensity = intensity ~= nil })
   core.free(measured)
-  if not in_order then
-    table.sort(list, function(a, b)
-      return a.label < b.label
-    end)
+  for i = 2, #list do
+    if by_label(list[i], list[i - 1]) then
+      table.sort(list, by_label)
+      break
+    end
   end
   return list
 end
@@ -108,7 +120,9 @@ end
 ---@param sieve table<string, integer|boolean> `min_area` or `clear_border`.
 ---@return gpuimg.Image
 function regions.sift(labels, sieve)
-  local kept = core.apply("sift_regions", { labels, (measure(labels)) }, sieve)
+  local measured = measure(labels)
+  local kept = core.apply("sift_regions", { labels, measured }, sieve)
+  core.free(measured)
   regions.bounds[kept] = regions.bounds[labels]
   return kept
 end

@@ -48,7 +48,7 @@
 ---@field configure fun()
 ---@field forest_size fun(mask: gpuimg.Image): integer, integer Of the image that `count_objects` makes.
 ---@field region_size fun(): integer The samples in a row of the table that `measure_regions` makes.
----@field visit_regions fun(table: gpuimg.Image, floats: boolean, visit: fun(records: userdata, count: integer))
+---@field visit_regions fun(table: gpuimg.Image, floats: boolean, visit: function, state: table)
 local core = {}
 
 ---out(x, y) = img(x + left, y + top)

@@ -53,9 +53,9 @@ static Record record_of(const Region *region, bool floats) {
                   .mean = for_lua(mean_of(region, floats))};
 }
 
-// (table, floats, visit): calls visit(records, count) for each piece of the table.
+// (table, floats, visit, state): calls visit(state, records, count) for each piece of the table.
 static int visit_regions(lua_State *L) {
-  enum { TABLE = 1, FLOATS, VISIT, PIECE_ROWS = 1 << 12 };
+  enum { TABLE = 1, FLOATS, VISIT, STATE, PIECE_ROWS = 1 << 12 };
   Node *table = check_image(L, TABLE);
   Shape shape = table->shape;
   shape.height = MIN(shape.height, PIECE_ROWS);
@@ -68,9 +68,10 @@ static int visit_regions(lua_State *L) {
       if (table_row(piece, row)->label)
         records[count++] = record_of(table_row(piece, row), lua_toboolean(L, FLOATS));
     lua_pushvalue(L, VISIT);
-    lua_pushvalue(L, -2);
+    lua_pushvalue(L, STATE);
+    lua_pushvalue(L, -3);
     lua_pushinteger(L, count);
-    lua_call(L, 2, 0);
+    lua_call(L, 3, 0);
   }
   return 0;
 }

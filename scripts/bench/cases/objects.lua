@@ -138,7 +138,7 @@ case("fill_holes, blobs", BLOBS, calling "fill_holes", {
   slow_peers = { cupy = "ndimage.binary_fill_holes(a)", scipy = "ndimage.binary_fill_holes(a)" },
 })
 
-local PROPAGATED = ("ndimage.binary_propagation(b & a, %s, a)"):format(EIGHT)
+local PROPAGATED = "ndimage.binary_propagation(b & a, ndimage.generate_binary_structure(2, 2), a)"
 case("reconstruct, blobs", { { "b", seeds }, { "a", blobs } }, gi.reconstruct, {
   slow_peers = { cupy = PROPAGATED, scipy = PROPAGATED },
 })
