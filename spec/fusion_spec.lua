@@ -19,19 +19,18 @@ end
 
 describe("fusion", function()
   it("gives the samples of the unfused CPU on random graphs, with garbage in the pool", function()
-    local count = trials.count(20, 400)
-    local code = ("require('spec.support.graphs').save(%d, %q)"):format(count, scratch())
+    local chosen = os.getenv "GPUIMG_TEST_GRAPHS" or ("1,%d,1"):format(trials.count(20, 400))
+    local first, last, variants = assert(load("return " .. chosen))()
+    local code = ("require('spec.support.graphs').save(%s, %q)"):format(chosen, scratch())
     assert.same({ "", 0 }, { files.run(code, "--device cpu --threads 1", "GPUIMG_FUSE=0 GPUIMG_COMPILE_FOR=") })
     trials.dirty_pool()
-    for seed = 1, count do
-      for i, img in ipairs { graphs.build(seed) } do
-        local plan, bytes = img:explain(), files.read(scratch(seed .. "-" .. i))
-        if img:to_bytes() ~= bytes then -- As NaNs may, so look closer.
-          local unfused = gi.from_bytes(bytes, img.width, img.height, { type = img.type, channels = img.channels })
-          plain.check(plain.of(unfused), img, ("seed %d, result %d\n%s"):format(seed, i, plan))
-        end
+    graphs.each(first, last, variants, function(img, name)
+      local plan, bytes = img:explain(), files.read(scratch(name))
+      if img:to_bytes() ~= bytes then -- As NaNs may, so look closer.
+        local unfused = gi.from_bytes(bytes, img.width, img.height, { type = img.type, channels = img.channels })
+        plain.check(plain.of(unfused), img, ("seed, variant and result %s\n%s"):format(name, plan))
       end
-    end
+    end)
   end)
 
   it("is off under GPUIMG_FUSE=0", function()

@@ -1,4 +1,5 @@
 -- Seeded random graphs of ops whose results are the same bits on every device.
+local files = require "spec.support.files"
 local gi = require "gpuimg"
 local new_random = require "spec.support.random"
 local pixel = require "gpuimg.pixel"
@@ -26,7 +27,7 @@ function Builder:source()
   local random = self.random
   local type, left, top = random:pick(TYPES), random:pick { 0, 0, 1, 5, 16 }, random:pick { 0, 2 }
   local width, height, channels = self.width + 2 * left, self.height + top, random:pick { 1, 1, 1, 2, 3, 3, 4, 11 }
-  local tile = random:plain(math.min(width, 41), math.min(height, 13), channels, type)
+  local tile = self.values:plain(math.min(width, 41), math.min(height, 13), channels, type)
   local whole = plain.new(width, height, channels, type, function(x, y, c)
     return tile:at(x + 3 * math.floor(y / 13), y, c, "wrap")
   end)
@@ -50,7 +51,7 @@ end
 
 function Builder:mask()
   local img = self:channel_of(self:any())
-  return img.type == "bit" and img or img:gt(self.random:sample(img.type, true))
+  return img.type == "bit" and img or img:gt(self.values:sample(img.type, true))
 end
 
 local function whole_numbers(img)
@@ -75,7 +76,7 @@ local STEPS = {
   end,
   function(b, img)
     return b:integer(0, 1) == 0 and img:extract { img.channels - 1, 0, b:integer(0, img.channels - 1) }
-      or img:gt(b.random:sample(img.type, true)):any()
+      or img:gt(b.values:sample(img.type, true)):any()
   end,
   function(b, img)
     local other = b:any():cast(img.type)
@@ -103,12 +104,30 @@ local STEPS = {
     local x, y = gi.coords(b.width, b.height)
     return gi.where(((x + 3 * y) % 5):lt(2), img, b:integer(0, 1))
   end,
+  function(b, img)
+    img = b:integer(0, 1) == 0 and img:cast(b.random:pick { "u8", "u16", "f32" }) or img
+    local name, size = unpack(b.random:pick { { "box", 5 }, { "median", 3 }, { "median", 5 }, { "gaussian", 1.2 } })
+    return img[name](img, size, { border = b:border() })
+  end,
+  function(b, img)
+    local turned = b:integer(0, 1) == 0 and img:transpose() or img:flip(b.random:pick { "x", "y" })
+    return turned:resize(b.width, b.height, { method = b.random:pick { "nearest", "nearest", "linear" } })
+  end,
+  function(b)
+    local mask = b:mask()
+    return (mask[b.random:pick { "label", "fill_holes", "distance", "thin", "clear_border" }](mask))
+  end,
 }
 
--- The graph's last image, then one from its middle that shares work with it.
-function graphs.build(seed)
-  local random = new_random(seed)
-  local b = setmetatable({ random = random, width = random:pick(WIDTHS), height = random:pick(HEIGHTS) }, Builder)
+-- The graph's last image, then one from its middle that shares work with it. Each variant has the same ops on other
+-- sizes, samples and thresholds, so that it needs few new kernels.
+function graphs.build(seed, variant)
+  local random, values = new_random(seed), new_random(seed + 100000 * variant)
+  local b = setmetatable({ random = random, values = values }, Builder)
+  b.width, b.height = random:pick(WIDTHS), random:pick(HEIGHTS)
+  if variant > 1 then
+    b.width, b.height = b.width + values:integer(0, math.floor(b.width / 4)), b.height + values:integer(0, math.floor(b.height / 4))
+  end
   b.made = { b:source(), b:source() }
   for _ = 1, random:integer(2, 14) do
     table.insert(b.made, random:pick(STEPS)(b, b.made[#b.made]))
@@ -116,15 +135,21 @@ function graphs.build(seed)
   return b.made[#b.made], random:pick(b.made)
 end
 
--- Writes the results of seeds 1 to `count` as folder/SEED-1 and folder/SEED-2.
-function graphs.save(count, folder)
-  for seed = 1, count do
-    for i, img in ipairs { graphs.build(seed) } do
-      local file = assert(io.open(("%s/%d-%d"):format(folder, seed, i), "wb"))
-      assert(file:write(img:to_bytes()))
-      assert(file:close())
+-- Calls visit(img, name) on both results of each graph.
+function graphs.each(first, last, variants, visit)
+  for seed = first, last do
+    for variant = 1, variants do
+      for i, img in ipairs { graphs.build(seed, variant) } do
+        visit(img, ("%d-%d-%d"):format(seed, variant, i))
+      end
     end
   end
+end
+
+function graphs.save(first, last, variants, folder)
+  graphs.each(first, last, variants, function(img, name)
+    files.write(folder .. "/" .. name, img:to_bytes())
+  end)
 end
 
 return graphs
