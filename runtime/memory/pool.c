@@ -6,12 +6,18 @@
 #include "graph/device.h"
 #include <stdlib.h>
 
-enum { GRANULE = 256, BINS_PER_OCTAVE = 8, SMALL_TOTAL = 64 << 20, REQUESTS_PER_COLLECTION = 64 };
+enum {
+  GRANULE = 256,
+  BINS_PER_OCTAVE = 8,
+  SMALL_TOTAL = 64 << 20,
+  FEW_REQUESTS = 24,
+  MANY_REQUESTS = 128
+};
 
 void (*pool_collector)(void);
 
 static Block *idle[64 * BINS_PER_OCTAVE];
-static i64 idle_bytes, survived_bytes, blocks_in_use, survived_blocks;
+static i64 idle_bytes, survived_bytes, blocks_in_use, survived_blocks, collections;
 
 i64 pool_limit(void) { return settings.memory_limit ? settings.memory_limit : device()->memory; }
 
@@ -60,13 +66,16 @@ static Block *reuse_after_collecting(i64 bytes) {
     pool_collector();
   survived_bytes = stats.bytes;
   survived_blocks = blocks_in_use;
+  collections++;
   return reuse(bytes);
 }
 
-// A collection takes longer than a kernel, so a loop should go round many times between two.
+// A collection takes longer than a kernel, so a loop should go round many times between two: the
+// more, the longer it has run to pay for the blocks.
 static bool collection_is_due(i64 bytes) {
   i64 most = MAX(survived_bytes, device()->garbage_allowance);
-  i64 requests = MIN(MAX(survived_blocks, REQUESTS_PER_COLLECTION), most / bytes + 1);
+  i64 requests = MAX(MIN(FEW_REQUESTS + collections, MANY_REQUESTS), survived_blocks);
+  requests = MIN(requests, most / bytes + 1);
   return stats.bytes + bytes > survived_bytes + CLAMP(bytes * requests, SMALL_TOTAL, most);
 }
 
