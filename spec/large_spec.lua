@@ -1,9 +1,9 @@
--- Every family of ops, checked at the far end of an image. With GPUIMG_TEST_LARGE set, that has more than 2^32 samples
+-- Every family of ops, checked at the far end of an image. With GPUIMG_TEST_HUGE set, that has more than 2^32 samples
 -- and the specs need 64 GB of device memory; without it, they only show that the checks themselves hold.
 local files = require "spec.support.files"
 local gi = require "gpuimg"
 
-local LARGE = os.getenv "GPUIMG_TEST_LARGE"
+local LARGE = os.getenv "GPUIMG_TEST_HUGE"
 local WIDTH, HEIGHT = LARGE and 70001 or 701, LARGE and 62000 or 620
 local CORNER, MARGIN = 400, 150
 

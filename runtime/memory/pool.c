@@ -73,10 +73,11 @@ static Block *reuse_after_collecting(i64 bytes) {
 // A collection takes longer than a kernel, so a loop should go round many times between two: the
 // more, the longer it has run to pay for the blocks.
 static bool collection_is_due(i64 bytes) {
-  i64 most = MAX(survived_bytes, device()->garbage_allowance);
-  i64 requests = MAX(MIN(FEW_REQUESTS + collections, MANY_REQUESTS), survived_blocks);
-  requests = MIN(requests, most / bytes + 1);
-  return stats.bytes + bytes > survived_bytes + CLAMP(bytes * requests, SMALL_TOTAL, most);
+  i64 new_bytes = stats.bytes + bytes - survived_bytes,
+      new_blocks = blocks_in_use - survived_blocks;
+  i64 many_blocks = MAX(MIN(FEW_REQUESTS + collections, MANY_REQUESTS), survived_blocks);
+  return new_bytes > MAX(survived_bytes, device()->garbage_allowance) ||
+         (new_bytes > SMALL_TOTAL && new_blocks >= many_blocks);
 }
 
 static Block *find(i64 bytes) {

@@ -126,7 +126,8 @@ function graphs.build(seed, variant)
   local b = setmetatable({ random = random, values = values }, Builder)
   b.width, b.height = random:pick(WIDTHS), random:pick(HEIGHTS)
   if variant > 1 then
-    b.width, b.height = b.width + values:integer(0, math.floor(b.width / 4)), b.height + values:integer(0, math.floor(b.height / 4))
+    b.width, b.height =
+      b.width + values:integer(0, math.floor(b.width / 4)), b.height + values:integer(0, math.floor(b.height / 4))
   end
   b.made = { b:source(), b:source() }
   for _ = 1, random:integer(2, 14) do
