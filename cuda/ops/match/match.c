@@ -7,26 +7,31 @@ enum {
   MAX_THREADS = 1024,
   STEP_SHIFT = 3,
   GROUPS_PER_WARP = 4,
-  WARPS_PER_MULTIPROCESSOR = 128,
+  FEWEST_WARPS = 24, // For each multiprocessor.
+  MOST_WARPS = 128,
+  MOST_TILES = 4,
   TILE_QUERIES = 16,
   MAX_SHARED_BITS = 4096,
   SCRATCH_BYTES = 128 << 20,
 };
 
-// Small groups cost many minima, and large ones many rows to measure again.
-static int group_shift(int rows, int k, int bits) {
+// Small groups cost many minima. Large ones cost many rows to measure again, and may leave too few
+// warps to keep the memory busy.
+static int group_shift(int queries, int rows, int k, int bits) {
+  i64 turns = (i64)CEIL_DIV(queries, MOST_TILES * TILE_QUERIES) * rows / GROUPS_PER_WARP;
   int shift = STEP_SHIFT;
-  while ((i64)k * CEIL_DIV(bits, 256) << (2 * shift + 2) < rows)
+  while ((i64)k * CEIL_DIV(bits, 256) << (2 * shift + 2) < rows &&
+         turns >> (shift + 1) >= (i64)FEWEST_WARPS * gpu.multiprocessors)
     shift++;
   return shift;
 }
 
 static bool find_minima(const MatchSearch *search) {
   int queries = search->queries.shape.height, bits = search->bits;
-  int tiles = queries <= TILE_QUERIES ? 1 : 4;
+  int tiles = queries <= TILE_QUERIES ? 1 : MOST_TILES;
   int batches = CEIL_DIV(queries, tiles * TILE_QUERIES);
   int turns = CEIL_DIV(search->groups, GROUPS_PER_WARP);
-  int warps = WARPS_PER_MULTIPROCESSOR * gpu.multiprocessors;
+  int warps = MOST_WARPS * gpu.multiprocessors;
   int spans = CEIL_DIV(turns, CEIL_DIV(turns, CEIL_DIV(warps, batches)));
   return launch(&(Launch){
       .file = "match/minima.cu",
@@ -71,7 +76,7 @@ static Plane rows_of(Plane plane, int first, int most) {
 static bool match(Task *task) {
   Plane queries = task->inputs[0].plane, train = task->inputs[1].plane;
   int k = task->shape.width, bits = descriptor_bits(train.shape), rows = train.shape.height;
-  int shift = group_shift(rows, k, bits), groups = CEIL_DIV(rows, 1 << shift);
+  int shift = group_shift(queries.shape.height, rows, k, bits), groups = CEIL_DIV(rows, 1 << shift);
   bool sifts = groups > k;
   MatchSearch search = {.train = train,
                         .bits = bits,
