@@ -25,6 +25,7 @@ end
 -- `work` returns a string. It must be the right one, or else the error must name the cause.
 local function starve(name, work)
   local expected = work()
+  work() -- A pending input that is computed a second time is kept, which is no leak.
   local before = live_allocations()
   for nth = 1, math.huge do
     ffi.C.until_refusal = nth
