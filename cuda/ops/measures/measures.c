@@ -13,7 +13,8 @@ static Visit plan_visit(Shape shape, int block, int blocks_per_multiprocessor) {
   bool wide = shape.channels > NARROW_CHANNELS;
   int run = wide ? 1 : MAX(RUN_BYTES / type_size(shape.type) / (shape.channels > 1 ? 2 : 1), 1);
   i64 runs = (i64)CEIL_DIV(shape.width, run) * shape.height * (wide ? shape.channels : 1);
-  int blocks = (int)MIN(CEIL_DIV(runs, block), gpu.multiprocessors * blocks_per_multiprocessor);
+  int blocks =
+      (int)MIN(CEIL_DIV(runs, block), (i64)gpu.multiprocessors * blocks_per_multiprocessor);
   int threads = wide ? ROUND_UP(blocks * block, shape.channels) : blocks * block;
   return (Visit){run, threads, CEIL_DIV(threads, block)};
 }

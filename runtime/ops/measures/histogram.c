@@ -61,6 +61,7 @@ static void histogram_band(Band *band) {
   for (int y = band->first; y < band->end; y++)
     for (int x = 0; x < shape.width; x += step) {
       int count = MIN(step, shape.width - x);
+      // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): bits arrive as u8.
       find_bins[shape.type](found, read_row(&selection.samples, x, y, count),
                             read_mask(&selection, x, y, count), bins, count * shape.channels);
       count_bins(counters, pitch, tables, found, count * shape.channels);
