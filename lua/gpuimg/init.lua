@@ -4,6 +4,7 @@ local define = require "gpuimg.define"
 local entries = require "gpuimg.entries"
 local errors = require "gpuimg.errors"
 require "gpuimg.image"
+require "gpuimg.shape"
 
 core.configure()
 

@@ -111,13 +111,14 @@ function kinds.either(expects, ...)
     kind.choices = kind.choices or alternative.choices
   end
   kind.annotation = table.concat(annotations, "|")
+  local first = alternatives[1].accept
+  local rest = (alternatives[3] and kinds.either(expects, select(2, ...)) or alternatives[2]).accept
   function kind.accept(value)
-    for _, alternative in ipairs(alternatives) do
-      local accepted = alternative.accept(value)
-      if accepted ~= nil then
-        return accepted
-      end
+    local accepted = first(value)
+    if accepted == nil then
+      return rest(value)
     end
+    return accepted
   end
   return kind
 end
@@ -178,7 +179,7 @@ kinds.mask = {
   annotation = "gpuimg.Image",
   takes_image = true,
   accept = function(value)
-    return kinds.one_channel.accept(value) and core.cast(value, "bit")
+    return kinds.one_channel.accept(value) and (types.of(value) == "bit" and value or core.cast(value, "bit"))
   end,
 }
 

@@ -80,15 +80,16 @@ end
 
 ---Applies a function to a number, or to each of a list.
 ---@param values number|number[]
----@param convert fun(value: number): number
+---@param convert fun(value: number, ...): number
+---@param ... any
 ---@return number|number[]
-function pixel.each(values, convert)
+function pixel.each(values, convert, ...)
   if type(values) == "number" then
-    return convert(values)
+    return convert(values, ...)
   end
   local converted = {}
   for i, value in ipairs(values) do
-    converted[i] = convert(value)
+    converted[i] = convert(value, ...)
   end
   return converted
 end

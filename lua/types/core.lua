@@ -22,8 +22,6 @@
 ---@class gpuimg.core
 ---@field version string
 ---@field metatable fun(): table
----@field shape fun(img: gpuimg.Image): integer, integer, integer, gpuimg.Type
----@field is_freed fun(img: gpuimg.Image): boolean
 ---@field share fun(img: gpuimg.Image): gpuimg.Image Another handle on the same image.
 ---@field free fun(img: gpuimg.Image)
 ---@field constant fun(w: integer, h: integer, channels: integer, type: gpuimg.Type, value: number): gpuimg.Image

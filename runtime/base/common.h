@@ -1,5 +1,7 @@
 // Small things that every part of the host uses.
 #pragma once
+#include <stdbool.h>
+#include <string.h>
 #include <time.h>
 
 #define COUNT_OF(array) ((int)(sizeof(array) / sizeof *(array)))
@@ -34,6 +36,9 @@
 
 // Opens a function that runs before main, by which a file adds itself to a registry.
 #define AT_LOAD(name) __attribute__((constructor)) static void name(void)
+
+// For searching a list of names, most of which differ at once.
+static inline bool same_text(const char *a, const char *b) { return *a == *b && !strcmp(a, b); }
 
 static inline double clock_seconds(void) {
   struct timespec now;

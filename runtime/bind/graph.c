@@ -2,7 +2,6 @@
 #include "base/error.h"
 #include "bind/bind.h"
 #include "pixel/type.h"
-#include <string.h>
 
 static int constant(lua_State *L) {
   Shape shape = check_shape(L, 1);
@@ -23,7 +22,7 @@ static int coordinates(lua_State *L) {
 static Formula check_formula(lua_State *L, int index, Type type) {
   const char *name = luaL_checkstring(L, index);
   Formula formula = 0;
-  while (formula < FORMULA_COUNT && strcmp(formulas[formula].name, name) != 0)
+  while (formula < FORMULA_COUNT && !same_text(formulas[formula].name, name))
     formula++;
   luaL_argcheck(L, formula < FORMULA_COUNT && formulas[formula].types >> MAX(type, TYPE_u8) & 1,
                 index, "no such formula for that type");

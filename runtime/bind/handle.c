@@ -54,25 +54,10 @@ Shape check_shape(lua_State *L, int index) {
   return shape;
 }
 
-static int shape(lua_State *L) {
-  Shape of = check_image(L, 1)->shape;
-  lua_pushinteger(L, of.width);
-  lua_pushinteger(L, of.height);
-  lua_pushinteger(L, of.channels);
-  lua_pushstring(L, type_names[of.type]);
-  return 4;
-}
-
-static int is_freed(lua_State *L) {
-  lua_pushboolean(L, !*check_handle(L, 1));
-  return 1;
-}
-
 static int share(lua_State *L) {
   Node **handle = push_handle(L);
   *handle = node_retain(check_image(L, 1));
   return 1;
 }
 
-BINDINGS(handle, {"metatable", metatable}, {"shape", shape}, {"is_freed", is_freed},
-         {"share", share}, {"free", release});
+BINDINGS(handle, {"metatable", metatable}, {"share", share}, {"free", release});

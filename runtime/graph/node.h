@@ -32,8 +32,8 @@ typedef struct Backlog {
 } Backlog;
 
 typedef struct Node {
+  Shape shape; // First, as lua/gpuimg/shape.lua reads it there.
   NodeKind kind;
-  Shape shape;
   int references;
   bool computed_before;
   Account *account; // Of the line that made it.

@@ -1,7 +1,5 @@
 #include "graph/operation.h"
 
-#include <string.h>
-
 static Operation *operations;
 
 void operation_register(Operation *operation) {
@@ -11,14 +9,14 @@ void operation_register(Operation *operation) {
 
 const Operation *operation_find(const char *name) {
   const Operation *operation = operations;
-  while (operation && strcmp(operation->name, name) != 0)
+  while (operation && !same_text(operation->name, name))
     operation = operation->next;
   return operation;
 }
 
 Parameter parameter_list(const Task *task, const char *name) {
   const Parameter *found = task->parameters;
-  while (found->name && strcmp(found->name, name) != 0)
+  while (found->name && !same_text(found->name, name))
     found++;
   return *found;
 }

@@ -101,32 +101,32 @@ function element.from_rows(rows, wanted, anchor)
   return cells[1] and element.from_cells(cells, #rows[1], #rows, anchor)
 end
 
----@param self gpuimg.Element
----@return gpuimg.Element
-local function mirror_of(self)
-  local runs = self.runs
-  return {
-    solid = self.solid,
-    cross = self.cross,
-    left = -self.right,
-    right = -self.left,
-    top = -self.bottom,
-    bottom = -self.top,
-    runs = runs and function(y)
-      local own, turned = runs(-y), {}
-      for i = 1, #own do
-        turned[i] = -own[#own + 1 - i]
-      end
-      return turned
-    end,
-  }
+---@param runs fun(y: integer): integer[]
+---@return fun(y: integer): integer[]
+local function mirrored_runs(runs)
+  return function(y)
+    local own, turned = runs(-y), {}
+    for i = 1, #own do
+      turned[i] = -own[#own + 1 - i]
+    end
+    return turned
+  end
 end
 
 ---Its cells turned about the anchor.
 ---@param self gpuimg.Element
 ---@return gpuimg.Element
 function element.mirrored(self)
-  self.mirror = self.mirror or mirror_of(self)
+  self.mirror = self.mirror
+    or {
+      solid = self.solid,
+      cross = self.cross,
+      left = -self.right,
+      right = -self.left,
+      top = -self.bottom,
+      bottom = -self.top,
+      runs = self.runs and mirrored_runs(self.runs),
+    }
   return self.mirror
 end
 

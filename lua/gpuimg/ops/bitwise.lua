@@ -11,18 +11,27 @@ local MASKED = { { "mask", kinds.mask }, { "base", kinds.operand, default = 0 } 
 local MASKED_HELP = " With a `mask`, the result is `base` where the mask is off."
 
 ---The type that the images share, apart from `bit`.
----@param ... gpuimg.Operand?
+---@param a gpuimg.Operand
+---@param b gpuimg.Operand
 ---@return gpuimg.Type
-local function shared_type(...)
-  local name = "bit"
-  for i = 1, select("#", ...) do
-    local own = types.of((select(i, ...))) or "bit"
-    if own ~= "bit" and name ~= "bit" and own ~= name then
-      errors.raise("the images must have one type, or be bit; got %s and %s: cast one of them", name, own)
-    end
-    name = own == "bit" and name or own
+local function shared_type(a, b)
+  local first, second = types.of(a) or "bit", types.of(b) or "bit"
+  if first ~= "bit" and second ~= "bit" and first ~= second then
+    errors.raise("the images must have one type, or be bit; got %s and %s: cast one of them", first, second)
   end
-  return name
+  return first == "bit" and second or first
+end
+
+---@param value number
+---@param name gpuimg.Type
+---@return number
+local function with_same_bits(value, name)
+  local info = types.info[name]
+  local span = 2 ^ info.bits
+  if value % 1 ~= 0 or value < -span / 2 or value >= span then
+    errors.raise("a number must fit %s: a whole one from %.0f to %.0f, got %s", name, -span / 2, span - 1, value)
+  end
+  return (value - info.lowest) % span + info.lowest
 end
 
 ---The operand as something of that type with the intended bits.
@@ -30,19 +39,11 @@ end
 ---@param name gpuimg.Type
 ---@return gpuimg.Operand
 local function pattern(operand, name)
-  local own, info = types.of(operand), types.info[name]
+  local own = types.of(operand)
   if own then
     return own == name and operand or pixel.formula("all_ones_if", name, operand)
-  elseif info.float then
-    return operand
   end
-  return pixel.each(operand --[[@as number]], function(value)
-    local span = 2 ^ info.bits
-    if value % 1 ~= 0 or value < -span / 2 or value >= span then
-      errors.raise("a number must fit %s: a whole one from %.0f to %.0f, got %s", name, -span / 2, span - 1, value)
-    end
-    return (value - info.lowest) % span + info.lowest
-  end)
+  return types.info[name].float and operand or pixel.each(operand --[[@as number]], with_same_bits, name)
 end
 
 ---@param result gpuimg.Image

@@ -19,6 +19,9 @@ local function repeated(dilate)
     if n > 1 and not (cells.runs or options.border) then
       cells, n = { left = n * cells.left, right = n * cells.right, top = n * cells.top, bottom = n * cells.bottom }, 1
     end
+    if n == 1 then -- The JIT gives up on a loop that ends at once.
+      return window(img, cells, dilate, options.border)
+    end
     for _ = 1, n do
       img = window(img, cells, dilate, options.border)
     end
