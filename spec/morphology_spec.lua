@@ -177,9 +177,19 @@ describe("erosion and dilation", function()
     end
   end)
 
+  it("take any border with a disk far larger than the image", function()
+    local element, cells = disk(12)
+    for seed, border in ipairs { "wrap", "reflect", "replicate", 90 } do
+      local img = new_random(seed):plain(5, 3, 1, "u8")
+      local expected = reference.erode(img, cells, border)
+      plain.check(expected, img:image():erode(element, { border = border }))
+      plain.check(expected, img:image():erode(gi.se.disk(65536), { border = border }))
+    end
+  end)
+
   it("repeat", function()
     local random = new_random(5)
-    for _, border in ipairs { false, "wrap" } do
+    for _, border in ipairs { false, "wrap", "replicate", "reflect", 200 } do
       for _, share in ipairs { 1, 0.6 } do
         local element, cells = speckled(random, 4, 3, share)
         local img = random:plain(23, 11, 1, "u8")

@@ -81,8 +81,8 @@ return function(img, cells, dilate, border)
   cells = dilate and element.mirrored(cells) or cells
   local x, y, bounds = 0, 0, clipped(cells, width - 1, height - 1)
   if border and not adds_nothing(cells, border) then
-    -- A rectangle that reaches two images away has seen all that any border has to show.
-    bounds = cells.runs and cells or clipped(cells, 2 * width, 2 * height)
+    -- A solid element that reaches two images away has seen all that any border has to show.
+    bounds = (cells.solid or not cells.runs) and clipped(cells, 2 * width, 2 * height) or cells
     -- The copy is quickest if the image starts on a multiple of 16 samples.
     x, y = -math.floor(bounds.left / 16) * 16, -bounds.top
     img = pixel.pad(img, x, y, bounds.right, bounds.bottom, border)

@@ -16,7 +16,7 @@ local define = require("gpuimg.define").family("Morphology")
 local function repeated(dilate)
   return function(img, cells, options)
     local n = options.iterations
-    if n > 1 and not (cells.runs or options.border) then
+    if n > 1 and not cells.runs and options.border ~= "reflect" then
       cells, n = { left = n * cells.left, right = n * cells.right, top = n * cells.top, bottom = n * cells.bottom }, 1
     end
     if n == 1 then -- The JIT gives up on a loop that ends at once.
