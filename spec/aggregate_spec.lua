@@ -29,11 +29,12 @@ describe("aggregate", function()
     local random = seeded(2)
     check(random, 37, 5, 16, 10, 120, 2)
     check(random, 35, 34, 7, 10, 120, 4)
+    check(random, 34, 3, 65, 10, 120, 4)
   end)
 
   it("takes any number of disparities", function()
     local random = seeded(3)
-    for _, count in ipairs { 1, 2, 96, 100, 127, 128, 129, 256, 300, 1023 } do
+    for _, count in ipairs { 1, 2, 64, 96, 100, 127, 128, 129, 256, 300, 1023 } do
       check(random, count > 256 and 10 or 18, count > 128 and 9 or 3, count, 10, 120, 8)
     end
   end)
@@ -43,6 +44,7 @@ describe("aggregate", function()
     for _, penalties in ipairs { { 10, 127 }, { 10, 128 }, { 10, 250 }, { 900, 5000 }, { 7936, 7936 }, { 300, 20 } } do
       check(random, 35, 20, 9, penalties[1], penalties[2], 8)
     end
+    check(random, 9, 6, 600, 900, 5000, 8)
     local worst = gi.new(65, 65, { channels = 2, fill = { 0, 255 } }):aggregate { p1 = 7936, p2 = 7936 }
     assert.same({ 0, 65528 }, worst:get(32, 32))
   end)

@@ -6,7 +6,7 @@ local plain = require "spec.support.plain"
 local reference = require "spec.support.stereo"
 
 local DEFAULTS = { p1 = 6, p2 = 24, levels = 4, iterations = 2 }
-local UNFILTERED = { min_disparity = 0, subpixel = true, uniqueness = 5, lr_check = true, speckle_size = 0 }
+local UNFILTERED = { min_disparity = 0, subpixel = true, uniqueness = 5, lr_check = true, median = 1, speckle_size = 0 }
 
 -- Two depths, under enough noise that the messages matter.
 local function views(width, height)

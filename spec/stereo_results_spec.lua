@@ -65,6 +65,14 @@ describe("stereo", function()
     assert.is_true(actual:absdiff(expected):le(1):mean() > 0.97)
   end)
 
+  it("takes the median of the known pixels, and leaves the others unknown", function()
+    local left, right = sample_pair()
+    local raw = gi.stereo(left, right, { disparities = 64, median = 1, speckle_size = 0 })
+    local smooth = gi.stereo(left, right, { disparities = 64, speckle_size = 0 })
+    assert.is_true(smooth:equals(gi.where(raw:isnan(), raw, raw:median(5))))
+    assert.is_false(smooth:equals(raw))
+  end)
+
   it("removes the patches of up to speckle_size pixels", function()
     local left, right = sample_pair()
     local all = gi.stereo(left, right, { disparities = 64, speckle_size = 0 })
@@ -84,11 +92,29 @@ describe("stereo", function()
     end
   end)
 
+  it("fills rows where nothing is known from their neighbours", function()
+    local left = texture(60, 40, 1)
+    local right = left:shift(-3, 0):paste(texture(60, 14, 2), 0, 0)
+    local options = { method = "bm", disparities = 32, uniqueness = 30 }
+    local holes = gi.stereo(left, right, options)
+    assert.equal(60, holes:crop(0, 0, 60, 1):isnan():count())
+    options.fill = true
+    plain.check(reference.filled(reference.filled(plain.of(holes), 1, 0), 0, 1), gi.stereo(left, right, options))
+  end)
+
   it("leaves unknown what lies outside the right view", function()
     local view = texture(20, 5)
     for _, lowest in ipairs { 20, -2 ^ 23 } do
       assert.equal(100, gi.stereo(view, view, { min_disparity = lowest, fill = true }):isnan():count())
     end
+  end)
+
+  it("matches once, however many results are made of it", function()
+    local view = texture(30, 20)
+    local disparity = gi.stereo(view, view, { disparities = 8 })
+    disparity:abs():eval()
+    assert.not_matches("sgm", (disparity + 2):explain())
+    assert.matches("sgm", gi.stereo(view, view):explain())
   end)
 
   it("names the whole memory that it needs", function()

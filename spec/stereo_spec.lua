@@ -13,7 +13,7 @@ local function with(options, changes)
   return merged
 end
 
-local UNFILTERED = { min_disparity = 0, subpixel = true, uniqueness = 5, lr_check = true, speckle_size = 0 }
+local UNFILTERED = { min_disparity = 0, subpixel = true, uniqueness = 5, lr_check = true, median = 1, speckle_size = 0 }
 
 -- Smooth texture with a step in depth, and noise in the right view.
 local function random_pair(random, width, height, channels, type)
@@ -62,12 +62,12 @@ describe("stereo with sgm", function()
     local random = seeded(4)
     for _, options in ipairs {
       { paths = 2, subpixel = false },
-      { paths = 4, uniqueness = 0, lr_check = false },
+      { paths = 4, uniqueness = 0, lr_check = false, disparities = 70 },
       { p1 = 40, p2 = 250, uniqueness = 40 },
       { p1 = 700, p2 = 5000, uniqueness = 99 },
       { p1 = 0, p2 = 0, min_disparity = 3 },
     } do
-      check(random, { 36, 11 }, with(options, { disparities = 12 }))
+      check(random, { 36, 11 }, with({ disparities = 12 }, options))
     end
   end)
 end)

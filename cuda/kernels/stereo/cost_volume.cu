@@ -1,8 +1,9 @@
-// A block takes TILE pixels of a row. A thread takes RUN disparities of PIXELS pixels at a time,
+// A block takes `tile` pixels of a row. A thread takes RUN disparities of PIXELS pixels at a time,
 // which meet few pixels of the right view, and neighbouring threads write neighbouring bytes.
 //
 // With BITS the cost is the Hamming distance of pixels of so many bits; without, the matching cost.
 // If COARSE, a byte of the result holds two disparities, the first in its low half.
+// Where runs would not be aligned, the tile passes through STAGING bytes of shared memory.
 #include "pixel/stereo/cost.h"
 #include "pixel/stereo/signature.h"
 
@@ -15,11 +16,13 @@ SHARED u32 coarse_pair(u32 pair, int nibble) {
   return nibble ? coarse << 4 * nibble - 1 : coarse >> 1;
 }
 
-KERNEL cost_volume(Plane out, Plane left, Plane right, int lowest, int columns) {
+KERNEL cost_volume(Plane out, Plane left, Plane right, int lowest, int tile, int columns) {
   __shared__ __align__(16) u32 own[WORDS][TILE], other[WORDS][TILE + MAX_CHANNELS];
-  int width = out.shape.width, count = out.shape.channels << COARSE, runs = count / RUN;
-  int first = blockIdx.x % columns * TILE, y = blockIdx.x / columns;
-  int pixels = min(TILE, width - first);
+  __shared__ __align__(16) u8 staging[MAX(STAGING, 1)];
+  int width = out.shape.width, count = ROUND_UP(out.shape.channels << COARSE, RUN),
+      runs = count / RUN;
+  int first = blockIdx.x % columns * tile, y = blockIdx.x / columns;
+  int pixels = min(tile, width - first);
   for (int i = threadIdx.x; i < pixels + count - 1; i += blockDim.x) {
     int x = CLAMP((i64)first - lowest - (count - 1) + i, 0, width - 1);
 #pragma unroll
@@ -54,8 +57,20 @@ KERNEL cost_volume(Plane out, Plane left, Plane right, int lowest, int columns) 
           costs[p].words[d / 8] += coarse_pair(cost_of(d) + (cost_of(d + 4) << 16), d % 8);
     }
 #pragma unroll
-    for (int p = 0; p < PIXELS; p++)
-      if (x + p < pixels)
-        store(out, (first + x + p) * out.shape.channels + (run * RUN >> COARSE), y, costs[p]);
+    for (int p = 0; p < PIXELS; p++) {
+      int offset = (x + p) * out.shape.channels + (run * RUN >> COARSE);
+      if (!STAGING && x + p < pixels)
+        store(out, first * out.shape.channels + offset, y, costs[p]);
+#pragma unroll
+      for (int d = 0; STAGING && d < RUN; d++)
+        if (run * RUN + d < out.shape.channels)
+          staging[offset + d] = costs[p][d];
+    }
+  }
+  if (STAGING) {
+    __syncthreads();
+    uint4 *to = (uint4 *)(ROW(u8, out, y) + first * out.shape.channels);
+    for (int i = threadIdx.x; i < CEIL_DIV(pixels * out.shape.channels, 16); i += blockDim.x)
+      to[i] = ((const uint4 *)staging)[i];
   }
 }

@@ -1,7 +1,7 @@
-// One path of semi-global aggregation, in the registers of a warp.
+// One path of semi-global aggregation, in the registers of LANES lanes: a warp, or half of one.
 //
 // A lane holds LANE_COSTS disparities as 16-bit pairs. Pair k has its disparities k and k + PAIRS,
-// so that a pair's neighbours are other pairs. PADDED says that the warp has room for more
+// so that a pair's neighbours are other pairs. PADDED says that the lanes have room for more
 // disparities than there are, COARSE that costs are nibbles, and WIDE that p2 is over 127.
 #pragma once
 #include "pixel/stereo/paths.h"
@@ -88,30 +88,37 @@ SHARED u32 held(u32 value) {
 struct Lane {
   u32 p1, p1_from_below, p1_from_above;
   Pairs beyond; // OUT_OF_RANGE past the last disparity.
+  u32 upper;    // All ones in the upper half of a warp.
   bool active;
 
   SHARED Lane(const Paths &paths) {
-    int lane = threadIdx.x % 32, left = paths.count - lane * LANE_COSTS;
+    int lane = threadIdx.x % LANES, left = paths.count - lane * LANE_COSTS;
     p1 = paths.p1 * BOTH;
     p1_from_below = held(p1 + (lane == 0 ? OUT_OF_RANGE : 0));
-    p1_from_above = held(p1 + (lane == 31 ? OUT_OF_RANGE << 16 : 0));
+    p1_from_above = held(p1 + (lane == LANES - 1 ? OUT_OF_RANGE << 16 : 0));
+    upper = held(threadIdx.x % 32 < 16 ? 0 : ~0U);
     active = !PADDED || left > 0;
     UNROLLED
     for (int k = 0; k < PAIRS; k++)
       beyond.at[k] = PADDED ? held(((k >= left) | (k + PAIRS >= left) << 16) * OUT_OF_RANGE) : 0;
   }
-};
 
-SHARED u32 least_in_warp(u32 value) {
+  SHARED u32 least_of_all(u32 value) const {
 #if __CUDA_ARCH__ >= 800
-  return __reduce_min_sync(~0U, value);
+    if (LANES == 32)
+      return __reduce_min_sync(~0U, value);
+    // Complemented, the upper half's values are the greatest.
+    u32 lower = __reduce_min_sync(~0U, value ^ upper),
+        complement = __reduce_max_sync(~0U, value ^ upper);
+    return (lower & ~upper) | (~complement & upper);
 #else
-  UNROLLED
-  for (int step = 16; step; step /= 2)
-    value = min(value, __shfl_xor_sync(~0U, value, step));
-  return value;
+    UNROLLED
+    for (int step = LANES / 2; step; step /= 2)
+      value = min(value, __shfl_xor_sync(~0U, value, step));
+    return value;
 #endif
-}
+  }
+};
 
 struct Path {
   Pairs costs;
@@ -119,8 +126,9 @@ struct Path {
 
   SHARED Excess advance(const Lane &lane, Costs plain, u32 p2) {
     const u32 *from = costs.at;
-    u32 below = __byte_perm(__shfl_up_sync(~0U, from[PAIRS - 1], 1), from[PAIRS - 1], 0x5432);
-    u32 above = __byte_perm(from[0], __shfl_down_sync(~0U, from[0], 1), 0x5432);
+    u32 below =
+        __byte_perm(__shfl_up_sync(~0U, from[PAIRS - 1], 1, LANES), from[PAIRS - 1], 0x5432);
+    u32 above = __byte_perm(from[0], __shfl_down_sync(~0U, from[0], 1, LANES), 0x5432);
     u32 jump = least + p2, lowest = ~0U;
     Pairs best, next = plain.pairs();
     UNROLLED
@@ -137,7 +145,7 @@ struct Path {
     }
     Excess excess = Excess::of(best, least);
     costs = next;
-    least = least_in_warp(__vminu2(lowest, __byte_perm(lowest, 0, 0x1032)));
+    least = lane.least_of_all(__vminu2(lowest, __byte_perm(lowest, 0, 0x1032)));
     return excess;
   }
 

@@ -2,14 +2,14 @@
 #pragma once
 #include "pixel/stereo/winner.h"
 
-// The u16 costs of PIXELS pixels. Each lane puts in SHARE disparities of every pixel, and then
-// GROUP lanes take a pixel.
-template <int PIXELS, int SHARE>
+// The u16 costs of PIXELS pixels. Each of TEAM lanes puts in SHARE disparities of every pixel, and
+// then GROUP lanes take a pixel.
+template <int PIXELS, int SHARE, int TEAM = 32>
 struct alignas(16) CostTile {
-  static constexpr int GROUP = 32 / PIXELS, PIECES = 32 * SHARE / 8 / GROUP;
-  u16 costs[PIXELS][32 * SHARE + 8 * GROUP]; // The padding spreads the groups over the banks.
+  static constexpr int GROUP = TEAM / PIXELS, PIECES = TEAM * SHARE / 8 / GROUP;
+  u16 costs[PIXELS][TEAM * SHARE + 8 * GROUP]; // The padding spreads the groups over the banks.
 
-  SHARED static int own_pixel() { return threadIdx.x % 32 / GROUP; }
+  SHARED static int own_pixel() { return threadIdx.x % TEAM / GROUP; }
   SHARED static int member() { return threadIdx.x % GROUP; }
 
   struct alignas(MIN(2 * SHARE, 16)) Share {
@@ -18,12 +18,12 @@ struct alignas(16) CostTile {
 
   // Costs past the first `count` become 65,535.
   SHARED void put(int pixel, Share share, int count) {
-    int lane = threadIdx.x % 32, left = count - lane * SHARE;
+    int lane = threadIdx.x % TEAM, left = count - lane * SHARE;
 #pragma unroll
     for (int k = 0; k < SHARE / 2; k++)
-      share.pairs[k] |= count == 32 * SHARE || 2 * k + 1 < left ? 0
-                        : 2 * k < left                          ? 0xFFFF0000
-                                                                : ~0U;
+      share.pairs[k] |= count == TEAM * SHARE || 2 * k + 1 < left ? 0
+                        : 2 * k < left                            ? 0xFFFF0000
+                                                                  : ~0U;
     ((Share *)costs[pixel])[lane] = share;
   }
 

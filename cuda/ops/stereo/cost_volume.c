@@ -5,20 +5,25 @@
 #include "pixel/stereo/signature.h"
 
 enum { TILE = 256, BLOCK = 256, ACCESS_BYTES = 16 };
+enum { STAGING = 16 << 10, STAGED_RUN = 4, MOST_STAGED_BITS = 128 };
 
 static bool cost_volume(const Task *task, Plane out, Plane left, Plane right, int bits,
                         bool coarse) {
   int count = out.shape.channels << coarse, lowest = int_parameter(task, "min_disparity");
-  int columns = CEIL_DIV(out.shape.width, TILE);
+  // Larger pixels leave no room for staging, and take longer to compare than to store.
+  int staging = count % STAGED_RUN && bits <= MOST_STAGED_BITS ? STAGING : 0;
+  int tile = staging ? MIN(TILE, staging / count / ACCESS_BYTES * ACCESS_BYTES) : TILE;
+  int columns = CEIL_DIV(out.shape.width, tile);
   return launch(&(Launch){
       .file = "stereo/cost_volume.cu",
       .kernel = "cost_volume",
       .constants = {{"BITS", bits},
                     {"COARSE", coarse},
-                    {"RUN", MIN(count & -count, ACCESS_BYTES)},
+                    {"RUN", staging ? STAGED_RUN : MIN(count & -count, ACCESS_BYTES)},
+                    {"STAGING", staging},
                     {"TILE", TILE}},
       .grid = {.blocks.x = columns * out.shape.height, .threads.x = BLOCK},
-      .arguments = {&out, &left, &right, &lowest, &columns},
+      .arguments = {&out, &left, &right, &lowest, &tile, &columns},
   });
 }
 

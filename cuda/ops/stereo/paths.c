@@ -8,10 +8,19 @@ enum { WARP = 32, PIECE = 16, ALIGNMENT = 256 };
 static bool is_coarse(const Paths *paths) { return paths->features.data; }
 static bool is_wide(const Paths *paths) { return 2 * paths->p2 > 0xFF; }
 
+// Half a warp to a path saves instructions, if the lines are enough to keep the GPU busy.
+static int lanes_of(const Paths *paths) {
+  return paths->count <= (paths->families == NEIGHBOURS ? 128 : 64) ? WARP / 2 : WARP;
+}
+
+static int share_of(const Paths *paths) {
+  return lane_costs(paths->count * WARP / lanes_of(paths));
+}
+
 // As many as registers allow, or in the last family, shared memory.
 static int segment_steps(const Paths *paths, bool last) {
-  int excess_bytes = lane_costs(paths->count) << is_wide(paths);
-  return last ? 64 / excess_bytes : MIN(128 / excess_bytes, 16);
+  int excess_bytes = share_of(paths) << is_wide(paths);
+  return MIN((last ? 64 : 128) / excess_bytes, 16);
 }
 
 static i64 line_total(const Paths *paths, bool last, int family) {
@@ -24,7 +33,7 @@ static i64 checkpoint_bytes(const Paths *paths, bool last) {
   for (int family = 0; family < paths->families; family++)
     count += line_total(paths, last, family) * 2 *
              CEIL_DIV(line_length(paths->costs.shape, family), 2 * steps);
-  i64 each = (i64)ROUND_UP(paths->count, lane_costs(paths->count)) << is_wide(paths);
+  i64 each = (i64)ROUND_UP(paths->count, share_of(paths)) << is_wide(paths);
   return ROUND_UP(count * each, ALIGNMENT);
 }
 
@@ -37,14 +46,17 @@ static bool follow(Task *task, const Paths *paths, bool last, u8 *volumes, u8 *c
          launch(&(Launch){
              .file = "stereo/paths.cu",
              .kernel = "follow_paths",
-             .constants = {{"LANE_COSTS", lane_costs(paths->count)},
-                           {"PADDED", paths->count != WARP * lane_costs(paths->count)},
+             .constants = {{"LANE_COSTS", share_of(paths)},
+                           {"PADDED", paths->count != lanes_of(paths) * share_of(paths)},
                            {"COARSE", is_coarse(paths)},
                            {"WIDE", is_wide(paths)},
                            {"STEPS", segment_steps(paths, last)},
                            {"OTHERS", paths->families - 1},
-                           {"LAST", last}},
-             .grid = {.blocks.x = lines, .threads.x = 2 * WARP},
+                           {"LAST", last},
+                           {"LANES", lanes_of(paths)},
+                           {"RUN",
+                            last && !is_coarse(paths) ? MIN(paths->count & -paths->count, 8) : 1}},
+             .grid = {.blocks.x = lines, .threads.x = 2 * lanes_of(paths)},
              .arguments = {paths, (void *)&volumes, (void *)&checkpoints, &search, &task->out},
          });
 }
@@ -52,7 +64,8 @@ static bool follow(Task *task, const Paths *paths, bool last, u8 *volumes, u8 *c
 static bool pad_channels(Plane in, Plane out) {
   return launch(&(Launch){.file = "stereo/pad_channels.cu",
                           .kernel = "pad_channels",
-                          .grid = cover(row_samples(out.shape) / 4, out.shape.height),
+                          .constants = {{"RUN", PIECE}},
+                          .grid = cover(row_samples(out.shape) / PIECE, out.shape.height),
                           .arguments = {&in, &out}});
 }
 
@@ -62,7 +75,7 @@ static bool aggregate(Task *task) {
   Plane given = paths.costs;
   Shape *shape = &paths.costs.shape;
   bool coarse = is_coarse(&paths);
-  int multiple = MAX(lane_costs(paths.count), PIECE << coarse);
+  int multiple = MAX(share_of(&paths), PIECE << coarse);
   shape->channels = ROUND_UP(paths.count, multiple) >> coarse;
   if (!volume_fits(*shape))
     return false;

@@ -14,15 +14,13 @@ local METHODS = { "sgm", "bm", "bp", "csbp" }
 local MAX_PENALTY = 7936
 ---Its sum of costs then fits 16 bits.
 local MAX_BLOCK = 41
+local MAX_MEDIAN = 31
 ---An `f32` holds every whole number up to twice this.
 local MAX_DISPARITY = 2 ^ 23
 
 local penalty = kinds.integer(0, MAX_PENALTY)
 local paths = kinds.such_that("2, 4 or 8", "2|4|8", function(value)
   return value == 2 or value == 4 or value == 8
-end)
-local block = kinds.such_that(("an odd number from 1 to %d"):format(MAX_BLOCK), "integer", function(value)
-  return type(value) == "number" and value % 2 == 1 and 1 <= value and value <= MAX_BLOCK
 end)
 local view = kinds.image_with("a grey or RGB image of u8 or u16 (see rescale)", function(channels, name)
   return channels <= 4 and (name == "u8" or name == "u16")
@@ -79,8 +77,9 @@ define {
     { "disparities", kinds.channels, default = 128 },
     { "min_disparity", kinds.integer(-MAX_DISPARITY, MAX_DISPARITY), default = 0 },
     { "subpixel", kinds.boolean, default = true },
-    { "uniqueness", kinds.integer(0, 99), default = 5 },
+    { "uniqueness", kinds.integer(0, 99), default = 3 },
     { "lr_check", kinds.boolean, default = true },
+    { "median", kinds.odd(MAX_MEDIAN), default = 5 },
     { "speckle_size", kinds.integer(0, kinds.MAX_EXTENT - 1), default = 100 },
     { "speckle_range", range, default = 1 },
     { "fill", kinds.boolean, default = false },
@@ -89,7 +88,7 @@ define {
     { "paths", paths },
     { "levels", kinds.integer(1, 8) },
     { "iterations", kinds.integer(1, 1000) },
-    { "block", block },
+    { "block", kinds.odd(MAX_BLOCK) },
   },
   help = [[`f32`: for each pixel of the left view of a rectified pair, how far to the left it lies in the right view,
     or NaN where that is unknown. `sgm` is semi-global matching, with `p1` (18), `p2` (90) and `paths` (8).

@@ -25,7 +25,7 @@ static bool check_winners(Task *task) {
 }
 
 // From winners to disparities.
-OPERATION(check_winners, .run_on_cpu = check_winners);
+OPERATION(check_winners, .keep = true, .run_on_cpu = check_winners);
 
 static void fill_band(Band *band) {
   const Task *task = band->task;

@@ -1,6 +1,6 @@
 #include "ops/stereo/costs.h"
 
-enum { CHUNK = 1024, SPAN = CHUNK + MAX_CHANNELS, CENSUS_BYTES = 3, SLOPE_BYTES = 3 };
+enum { VECTOR = 32, CHUNK = 1024, SPAN = CHUNK + MAX_CHANNELS, CENSUS_BYTES = 3, SLOPE_BYTES = 3 };
 
 CostRows cost_rows_new(Band *band, Plane features, int lowest, int count) {
   return (CostRows){features, lowest, count,
@@ -11,25 +11,33 @@ SHARED u8 pair_counts(u8 bits) { return bits - (bits >> 1 & 0x55); }
 SHARED u8 nibble_counts(u8 pairs) { return (pairs & 0x33) + (pairs >> 2 & 0x33); }
 
 // matching_cost a byte at a time, which puts four times as many disparities into a vector.
-VECTORISED static void chunk_costs(u8 *restrict costs, const Feature *own, const u8 *mirrored,
-                                   int pixels, int count) {
-  for (int x = 0; x < pixels; x++, costs += count) {
-    Feature feature = own[x];
-    const u8 *other = mirrored + pixels - 1 - x;
-    for (int d = 0; d < count; d++) {
-      u8 nibbles = 0, slopes = 0;
-      UNROLLED
-      for (int i = 0; i < CENSUS_BYTES; i++)
-        nibbles += nibble_counts(pair_counts((u8)(feature.census >> 8 * i) ^ other[i * SPAN + d]));
-      UNROLLED
-      for (int i = 0; i < SLOPE_BYTES; i++) {
-        u8 a = feature.slopes >> 8 * i, b = other[(CENSUS_BYTES + i) * SPAN + d];
-        u8 high = MAX(a, b), low = MIN(a, b);
-        slopes += high - low;
-      }
-      u8 clipped = MIN(slopes, (u8)MAX_SLOPE_COST);
-      costs[d] = (nibbles & 0xF) + (nibbles >> 4) + clipped;
+SHARED void pixel_costs(u8 *restrict costs, Feature feature, const u8 *other, int count) {
+#pragma GCC unroll 1
+  for (int d = 0; d < count; d++) {
+    u8 nibbles = 0, slopes = 0;
+    UNROLLED
+    for (int i = 0; i < CENSUS_BYTES; i++)
+      nibbles += nibble_counts(pair_counts((u8)(feature.census >> 8 * i) ^ other[i * SPAN + d]));
+    UNROLLED
+    for (int i = 0; i < SLOPE_BYTES; i++) {
+      u8 a = feature.slopes >> 8 * i, b = other[(CENSUS_BYTES + i) * SPAN + d];
+      u8 high = MAX(a, b), low = MIN(a, b);
+      slopes += high - low;
     }
+    u8 clipped = MIN(slopes, (u8)MAX_SLOPE_COST);
+    costs[d] = (nibbles & 0xF) + (nibbles >> 4) + clipped;
+  }
+}
+
+// A last vector that overlaps the one before is much quicker than a remainder.
+VECTORISED static void chunk_costs(u8 *costs, const Feature *own, const u8 *mirrored, int pixels,
+                                   int count) {
+  int rest = count > VECTOR ? count % VECTOR : 0;
+  for (int x = 0; x < pixels; x++, costs += count) {
+    const u8 *other = mirrored + pixels - 1 - x;
+    pixel_costs(costs, own[x], other, count - rest);
+    if (rest)
+      pixel_costs(costs + count - VECTOR, own[x], other + count - VECTOR, VECTOR);
   }
 }
 

@@ -6,7 +6,7 @@
 #include <string.h>
 
 // Lines go in groups: their steps overlap in the processor, and the way back finds them in cache.
-enum { ROW_GROUP = 4, COLUMN_GROUP = 16, MARGIN = 32, OUT_OF_RANGE = 0x7F };
+enum { ROW_GROUP = 4, COLUMN_GROUP = 16, VECTOR = 16, MARGIN = 32, OUT_OF_RANGE = 0x7F };
 
 typedef struct Pass {
   Paths paths;
@@ -14,18 +14,40 @@ typedef struct Pass {
   int family;
 } Pass;
 
-// Returns the least of the new path costs.
-SHARED u16 advance(u16 *restrict to, const u16 *from, u16 least, const u8 *costs,
-                   u16 *restrict sums, u16 kept, int count, u16 p1, u16 p2) {
-  u16 jump = least + p2, next_least = 0xFFFF;
+// One pixel of one path.
+typedef struct Step {
+  const u16 *from;
+  const u8 *costs;
+  u16 least, p1, p2;
+  u16 kept; // The bits of the sums so far: none at first.
+} Step;
+
+// Of `count` disparities from `first`, of which `done` are in the sums already. Returns their least
+// path cost.
+SHARED u16 advance_part(u16 *restrict to, u16 *restrict sums, Step step, i64 first, int count,
+                        i16 done) {
+  u16 jump = step.least + step.p2, least = 0xFFFF;
+  const u16 *from = step.from + first;
+  const u8 *costs = step.costs + first;
+  to += first, sums += first;
+#pragma GCC unroll 1
   for (int d = 0; d < count; d++) {
-    u16 step = MIN(from[d - 1], from[d + 1]) + p1, stay = MIN(from[d], jump);
-    u16 best = MIN(step, stay), cost = best - least + costs[d];
+    u16 near = MIN(from[d - 1], from[d + 1]) + step.p1, stay = MIN(from[d], jump);
+    u16 best = MIN(near, stay), cost = best - step.least + costs[d], sum = sums[d];
     to[d] = cost;
-    sums[d] = (sums[d] & kept) + cost;
-    next_least = MIN(next_least, cost);
+    sums[d] = done && (i16)d < done ? sum : (u16)((sum & step.kept) + cost);
+    least = MIN(least, cost);
   }
-  return next_least;
+  return least;
+}
+
+// A last vector that overlaps the one before is much quicker than a remainder.
+SHARED u16 advance(u16 *to, u16 *sums, Step step, int count) {
+  int rest = count > VECTOR ? count % VECTOR : 0;
+  u16 least = advance_part(to, sums, step, 0, count - rest, 0);
+  u16 last =
+      rest ? advance_part(to, sums, step, count - VECTOR, VECTOR, (i16)(VECTOR - rest)) : least;
+  return MIN(least, last);
 }
 
 static i64 state_size(const Paths *paths) { return ROUND_UP(paths->count, MARGIN) + MARGIN; }
@@ -46,10 +68,14 @@ VECTORISED static void follow(const Pass *pass, u16 *states, int first, int line
       u32 edges = paths->features.data ? left_edges(paths->features, point.y)[point.x] : 0;
       u16 penalty = is_linked(&group[i], point) ? jump_penalty(paths, family, edges) : 0;
       i64 offset = (i64)point.x * count;
-      least[i] = advance(states + (2 * i + step % 2) * size, states + (2 * i + 1 - step % 2) * size,
-                         least[i], ROW(u8, paths->costs, point.y) + offset,
-                         ROW(u16, pass->sums, point.y) + offset, kept, count, paths->p1,
-                         forward ? penalty : behind[i]);
+      Step next = {.from = states + (2 * i + 1 - step % 2) * size,
+                   .costs = ROW(u8, paths->costs, point.y) + offset,
+                   .least = least[i],
+                   .p1 = paths->p1,
+                   .p2 = forward ? penalty : behind[i],
+                   .kept = kept};
+      least[i] = advance(states + (2 * i + step % 2) * size, ROW(u16, pass->sums, point.y) + offset,
+                         next, count);
       behind[i] = penalty;
     }
 }
@@ -82,7 +108,7 @@ static bool sum_paths(Task *task, Paths paths, Plane sums) {
 
 static bool aggregate(Task *task) { return sum_paths(task, paths_of(task), task->out); }
 
-OPERATION(aggregate, .keep = true, .run_on_cpu = aggregate);
+OPERATION(aggregate, .run_on_cpu = aggregate);
 
 static bool sgm(Task *task) {
   Paths paths = paths_of(task);

@@ -2,7 +2,7 @@
 #include "graph/operation.h"
 #include "pixel/stereo/winner.h"
 
-// From the parameters of gpuimg.stereo.cost's `search`.
+// Of a task from `search` in lua/gpuimg/stereo/cost.lua.
 static inline Search search_of(const Task *task) {
   return (Search){int_parameter(task, "min_disparity"), int_parameter(task, "disparities"),
                   int_parameter(task, "uniqueness"), parameter(task, "subpixel") != 0};

@@ -6,7 +6,7 @@
 #pragma once
 #include "pixel/stereo/cost.h"
 
-// Eight paths then sum to at most 65,535. lua/gpuimg/stereo/paths.lua keeps within it.
+// Eight paths then sum to at most 65,535. lua/gpuimg/ops/stereo.lua keeps within it.
 enum { MAX_PENALTY = 0xFFFF / 8 - 0xFF };
 
 typedef struct Paths {
