@@ -1,4 +1,5 @@
 // Every block has WARPS warps.
+#include "lanes.cuh"
 #include "pixel/objects/distance.h"
 
 typedef decltype(BITS_OF(Sample < WIDE ? TYPE_f64 : TYPE_f32 > ())) Cost;
@@ -40,17 +41,6 @@ KERNEL scan_columns(Gaps gaps, Plane, Plane, int *) {
   }
 }
 
-template <class T>
-SHARED T least_in_warp(T value) {
-#if __CUDA_ARCH__ >= 800
-  if constexpr (sizeof(T) == 4)
-    return __reduce_min_sync(~0U, value);
-#endif
-  for (int step = 16; step; step /= 2)
-    value = min(value, __shfl_xor_sync(~0U, value, step));
-  return value;
-}
-
 // The warp works together.
 SHARED int best_column(Gaps gaps, Span span, int x, int y) {
   Cost least = ~(Cost)0;
@@ -62,7 +52,7 @@ SHARED int best_column(Gaps gaps, Span span, int x, int y) {
     if (cost < least)
       least = cost, best = c;
   }
-  return least_in_warp(least == least_in_warp(least) ? best : ~0U);
+  return least_of_lanes<32>(least == least_of_lanes<32>(least) ? best : ~0U);
 }
 
 // One or more warps for each row; the rows of a block share their gaps. Each lane looks at one

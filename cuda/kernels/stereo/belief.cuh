@@ -1,5 +1,6 @@
 // LANES neighbouring lanes share a node, in a grid from cover().
 #pragma once
+#include "lanes.cuh"
 #include "pixel/stereo/belief.h"
 
 constexpr u32 WHOLE_WARP = ~0U;
@@ -19,22 +20,6 @@ struct Node {
   }
 };
 
-template <class Join>
-SHARED u32 over_node(u32 value, Join join) {
-#pragma unroll
-  for (int step = 1; step < LANES; step *= 2)
-    value = join(value, __shfl_xor_sync(WHOLE_WARP, value, step));
-  return value;
-}
-
-SHARED u32 least_in_node(u32 value) {
-#if __CUDA_ARCH__ >= 800
-  if (LANES == 32)
-    return __reduce_min_sync(WHOLE_WARP, value);
-#endif
-  return over_node(value, [](u32 a, u32 b) { return min(a, b); });
-}
-
 SHARED Sums lesser_in_node(Sums sums) {
-  return over_node(sums, [](Sums a, Sums b) { return lesser(a, b); });
+  return over_lanes<LANES>(sums, [](Sums a, Sums b) { return lesser(a, b); });
 }

@@ -103,14 +103,14 @@ SHARED void decide(const Propagation &state, const Part &part, const Sums (&tota
     rank = __vimin3_u32(rank, rank_of(totals[i] & 0xFFFF, place_of(i, 0)),
                         rank_of(totals[i] >> 16, place_of(i, 1)));
   }
-  rank = least_in_node(rank + part.first);
+  rank = least_of_lanes<LANES>(rank + part.first);
   __syncwarp();
   u32 limit = min(rival_limit(state.search, rank_cost(rank)), OUT_OF_REACH);
   Sums below = 0;
 #pragma unroll
   for (Sums pair : totals)
     below += lesser(each(limit) - lesser(pair, each(limit)), each(1));
-  below = over_node(below, [](Sums a, Sums b) { return a + b; });
+  below = over_lanes<LANES>(below, [](Sums a, Sums b) { return a + b; });
   Winner *winners = ROW(Winner, state.winners, part.y);
   if (part.inside && part.lane == 0)
     winners[part.x] = winner_among(state.search, (const u16 *)stored + thread * RUN, rank,

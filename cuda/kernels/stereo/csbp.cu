@@ -57,7 +57,7 @@ KERNEL narrow_all(const __grid_constant__ Propagation state) {
     u32 above = ~0U; // Ranks below the floor wrap round to the top.
     for (int i = node.lane; i < pool; i += LANES)
       above = min(above, ranks[i] - floor);
-    floor += least_in_node(above) + 1;
+    floor += least_of_lanes<LANES>(above) + 1;
     own = place == node.lane ? floor - 1 : own;
   }
   keep(state, node, node.lane, rank_index(own), rank_cost(own),
@@ -75,8 +75,8 @@ KERNEL narrow(const __grid_constant__ Propagation state) {
 #pragma unroll
   for (int lane = 0; lane < LANES; lane++)
     place += __shfl_sync(WHOLE_WARP, rank, lane, LANES) < rank;
-  keep(state, node, place, index, sum, least_in_node(index < state.search.count ? sum : ~0U),
-       heard);
+  keep(state, node, place, index, sum,
+       least_of_lanes<LANES>(index < state.search.count ? sum : ~0U), heard);
 }
 
 // The sum of one of the sender's candidates, if that is within `reach`, 0 or 1, of the receiver's.

@@ -1,4 +1,5 @@
 // In both kernels blockIdx.y picks the view.
+#include "lanes.cuh"
 #include "pixel/stereo/features.h"
 
 // Tells the compiler what the constants say.
@@ -24,8 +25,7 @@ KERNEL measure_slopes(Plane left, Plane right, u64 *totals) {
 #pragma unroll 4
   for (int x = threadIdx.x; x < view.shape.width; x += blockDim.x)
     total += abs(layer_at(view, 0, x - 1, blockIdx.x) - layer_at(view, 0, x + 1, blockIdx.x));
-  for (int step = 16; step; step /= 2)
-    total += __shfl_xor_sync(~0U, total, step);
+  total = sum_of_lanes<32>(total);
   if (threadIdx.x % 32 == 0)
     atomicAdd(&row_total, total);
   __syncthreads();

@@ -4,6 +4,7 @@
 // so that a pair's neighbours are other pairs. PADDED says that the lanes have room for more
 // disparities than there are, COARSE that costs are nibbles, and WIDE that p2 is over 127.
 #pragma once
+#include "lanes.cuh"
 #include "pixel/stereo/paths.h"
 
 constexpr int PAIRS = LANE_COSTS / 2;
@@ -105,18 +106,14 @@ struct Lane {
 
   SHARED u32 least_of_all(u32 value) const {
 #if __CUDA_ARCH__ >= 800
-    if (LANES == 32)
-      return __reduce_min_sync(~0U, value);
-    // Complemented, the upper half's values are the greatest.
-    u32 lower = __reduce_min_sync(~0U, value ^ upper),
-        complement = __reduce_max_sync(~0U, value ^ upper);
-    return (lower & ~upper) | (~complement & upper);
-#else
-    UNROLLED
-    for (int step = LANES / 2; step; step /= 2)
-      value = min(value, __shfl_xor_sync(~0U, value, step));
-    return value;
+    if (LANES == 16) {
+      // Complemented, the upper half's values are the greatest.
+      u32 lower = __reduce_min_sync(~0U, value ^ upper);
+      u32 complement = __reduce_max_sync(~0U, value ^ upper);
+      return (lower & ~upper) | (~complement & upper);
+    }
 #endif
+    return least_of_lanes<LANES>(value);
   }
 };
 

@@ -1,5 +1,6 @@
 // Choosing winners from costs that a warp has laid out in shared memory.
 #pragma once
+#include "lanes.cuh"
 #include "pixel/stereo/winner.h"
 
 // The u16 costs of PIXELS pixels. Each of TEAM lanes puts in SHARE disparities of every pixel, and
@@ -45,17 +46,12 @@ struct alignas(16) CostTile {
     each_pair([&](u32 pair, int index) {
       key = __vimin3_u32(key, pair * 0x10000 + index, (pair & 0xFFFF0000) | index + 1);
     });
-    key += 8 * member();
-#pragma unroll
-    for (int step = 1; step < GROUP; step *= 2)
-      key = min(key, __shfl_xor_sync(~0U, key, step));
+    key = least_of_lanes<GROUP>(key + 8 * member());
     if (search.uniqueness) {
       u32 limits = min(rival_limit(search, key >> 16), 0xFFFF) * 0x10001;
       each_pair(
           [&](u32 pair, int) { cheap += __vminu2(limits - __vminu2(pair, limits), 0x10001); });
-#pragma unroll
-      for (int step = 1; step < GROUP; step *= 2)
-        cheap += __shfl_xor_sync(~0U, cheap, step);
+      cheap = sum_of_lanes<GROUP>(cheap);
     }
     return winner_among(search, costs[own_pixel()], rank_of(key >> 16, key & 0xFFFF),
                         cheap * 0x10001 >> 16);
