@@ -126,7 +126,7 @@ describe("files", function()
 
     it("leaves the old file when the process is killed", function()
       local script = ("gi.noise(1000, 1000):save %q"):format(path("a.png", "old"))
-      local _, status = files.run(script, "--device cpu; exit $?", "ulimit -c 0; ulimit -f 100;")
+      local _, status = files.run(script, "--device cpu --threads 1; exit $?", "ulimit -c 0; ulimit -f 100;")
       assert.is_true(status > 128)
       assert.same({ path "a.png" }, gi.glob(path "*"))
       assert.equal("old", files.read(path "a.png"))
