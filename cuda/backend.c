@@ -58,6 +58,7 @@ const Backend *cuda_open(bool *absent) {
   static Backend backend = {.kind = "cuda",
                             .name = name,
                             .garbage_allowance = 2LL << 30,
+                            .cache = 2LL << 30,
                             .allocate = gpu_allocate,
                             .release = gpu_release,
                             .upload = gpu_upload,

@@ -50,6 +50,7 @@ const Backend *cpu_open(void) {
   static Backend backend = {.kind = "cpu",
                             .name = name,
                             .garbage_allowance = 128 << 20,
+                            .cache = 4 << 20,
                             .allocate = cpu_allocate,
                             .release = free,
                             .upload = cpu_copy,

@@ -7,6 +7,7 @@ typedef struct Backend {
   const char *name;
   i64 memory;
   i64 garbage_allowance; // The most bytes of dead images that are worth a skipped collection.
+  i64 cache;             // Past this many, new images are slower to write than recycled ones.
   void *(*allocate)(i64 bytes);
   void (*release)(void *memory);
   // The host's plane may have any pitch, and is free for other use on return.

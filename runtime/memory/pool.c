@@ -11,13 +11,15 @@ enum {
   BINS_PER_OCTAVE = 8,
   SMALL_TOTAL = 64 << 20,
   FEW_REQUESTS = 24,
-  MANY_REQUESTS = 128
+  MANY_REQUESTS = 128,
+  TIME_PER_COLLECTION = 16
 };
 
 void (*pool_collector)(void);
 
 static Block *idle[64 * BINS_PER_OCTAVE];
 static i64 idle_bytes, survived_bytes, blocks_in_use, survived_blocks, collections;
+static double cheap_collection_at; // When the last one will have cost little, for the time since.
 
 i64 pool_limit(void) { return settings.memory_limit ? settings.memory_limit : device()->memory; }
 
@@ -62,8 +64,10 @@ static Block *create(i64 bytes) {
 }
 
 static Block *reuse_after_collecting(i64 bytes) {
+  double start = clock_seconds();
   if (pool_collector)
     pool_collector();
+  cheap_collection_at = start + TIME_PER_COLLECTION * (clock_seconds() - start);
   survived_bytes = stats.bytes;
   survived_blocks = blocks_in_use;
   collections++;
@@ -77,7 +81,8 @@ static bool collection_is_due(i64 bytes) {
       new_blocks = blocks_in_use - survived_blocks;
   i64 many_blocks = MAX(MIN(FEW_REQUESTS + collections, MANY_REQUESTS), survived_blocks);
   return new_bytes > MAX(survived_bytes, device()->garbage_allowance) ||
-         (new_bytes > SMALL_TOTAL && new_blocks >= many_blocks);
+         (new_bytes > SMALL_TOTAL && new_blocks >= many_blocks) ||
+         (new_bytes > device()->cache && clock_seconds() > cheap_collection_at);
 }
 
 static Block *find(i64 bytes) {
