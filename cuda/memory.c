@@ -56,7 +56,7 @@ void *gpu_allocate(i64 bytes) {
   CUdeviceptr memory;
   if (!CU(cuMemAlloc, &memory, bytes))
     return NULL;
-  // Kernels read the padding between rows. Clearing it lets tools tell that from a mistake.
+  // Kernels read the padding between rows, which initcheck would report unless it is cleared.
   return bytes >= LARGE || gpu_fill(as_pointer(memory), 0, bytes) ? as_pointer(memory) : NULL;
 }
 

@@ -5,7 +5,7 @@
 #include "ops/morphology/window.h"
 #include <string.h>
 
-enum { TILE_BYTES = 96 << 10, MIN_TILE_ROWS = 16, MIN_ROW_BYTES = 1024, VECTOR_BITS = 512 };
+enum { TILE_BYTES = 128 << 10, MIN_TILE_ROWS = 12, MIN_ROW_BYTES = 1024, VECTOR_BITS = 512 };
 
 typedef struct Tiler {
   const Window *window;
@@ -46,6 +46,10 @@ static void begin_stage(const Tiler *tiler, Tile tile, int stage, i64 x, i64 y) 
   }
 }
 
+static i64 tap_offset(const Tiler *tiler, const Move *tap) {
+  return (i64)tap->offsets[0] * tiler->in.channels + tap->offsets[1] * tiler->pitch;
+}
+
 // Runs the moves over the first `rows` rows of the table, and leaves the result there.
 static void run_stage(Tiler *tiler, const Move *move, const Move *end, const Stage *stage,
                       int rows) {
@@ -53,14 +57,20 @@ static void run_stage(Tiler *tiler, const Move *move, const Move *end, const Sta
   i64 across = (i64)tiler->window->step_x * tiler->in.channels, offsets[3];
   i64 length = rows * tiler->pitch,
       results = length - stage->reach_y * tiler->pitch - stage->reach_x * across;
-  if (stage->taps)
+  // The first tap stands for the result so far, where it starts on a byte.
+  const u8 *so_far = tiler->spare;
+  if (stage->taps && type != TYPE_bit && move[0].kind == TAP && move[1].kind == TAP) {
+    so_far = tiler->table + tap_offset(tiler, move++) * type_size(type);
+  } else if (stage->taps) {
     memset(tiler->spare, 0xFF, length * type_bits(type) / 8);
+  }
   while (move < end) {
     int count = 0;
     if (move->kind == TAP) {
       for (; count < 3 && move < end && move->kind == TAP; move++)
-        offsets[count++] = move->offsets[0] * across + move->offsets[1] * tiler->pitch;
-      least_keys(type, tiler->spare, tiler->spare, tiler->table, offsets, count, results);
+        offsets[count++] = tap_offset(tiler, move);
+      least_keys(type, tiler->spare, so_far, tiler->table, offsets, count, results);
+      so_far = tiler->spare;
     } else {
       do
         offsets[count] = move->offsets[count] * (move->kind == GROW_X ? across : tiler->pitch);

@@ -25,16 +25,16 @@ static void grow(Builder *builder, MoveKind kind, int length, int target) {
 }
 
 // Two taps cover a chord up to twice the table's length, so the table grows only when it must.
+// The last chord is better off with a third.
 static void add_chords(Builder *builder, const Box *chords, int count) {
   for (int i = 0, length = 1; i < count; i++) {
     Box chord = chords[i];
-    if (builder->bits || chord.width > 2 * length) {
+    if (builder->bits || chord.width > (i + 1 < count ? 2 : 3) * length) {
       grow(builder, GROW_X, length, chord.width);
       length = chord.width;
     }
-    add_tap(builder, chord.x, chord.y);
-    if (chord.width > length)
-      add_tap(builder, chord.x + chord.width - length, chord.y);
+    for (int x = 0; x < chord.width; x += length)
+      add_tap(builder, chord.x + MIN(x, chord.width - length), chord.y);
   }
 }
 
