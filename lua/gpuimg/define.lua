@@ -148,6 +148,8 @@ end
 ---@return function
 local function publish(op)
   local call = public_function(op, bind)
+  -- Else a script's inner loop, as over a stencil's taps, has the JIT start a trace and drop it at every call.
+  jit.off(call)
   errors.public_names[call] = op.name
   table.insert(define.ops, op)
 
