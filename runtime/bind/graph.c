@@ -1,6 +1,7 @@
 // Building nodes.
 #include "base/error.h"
 #include "bind/bind.h"
+#include "graph/views.h"
 #include "pixel/type.h"
 
 static int constant(lua_State *L) {
@@ -95,7 +96,7 @@ static int view(lua_State *L) {
   if (lua_type(L, 6) == LUA_TSTRING)
     view.border = BORDER_REPLICATE + luaL_checkoption(L, 6, NULL, borders);
   Node **handle = push_handle(L);
-  return fill_handle(L, handle, node_view(check_image(L, 1), width, height, view));
+  return fill_handle(L, handle, node_merged_view(check_image(L, 1), width, height, view));
 }
 
 BINDINGS(graph, {"constant", constant}, {"coordinates", coordinates}, {"formula", formula},
