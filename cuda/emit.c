@@ -3,61 +3,72 @@
 // Where x counts samples, every value has one channel.
 #include "cuda/emit.h"
 
+#include "cuda/access.h"
+#include "cuda/contraction.h"
 #include "cuda/kernel_name.h"
 #include "pixel/type.h"
 #include <stdio.h>
 
 typedef struct Printer {
   FILE *out;
-  const Launch *launch;
   const Program *program;
+  const Access *accesses;
+  bool contracts;
   int per_pixel; // How many positions make a pixel: 1, or the result's channels.
 } Printer;
-
-Access access_of(const Launch *launch, const Program *program, const Instruction *instruction) {
-  const Source *source = &program->sources[instruction->index];
-  i64 offset = ((i64)source->x.shift + source->x.origin) * instruction->channels *
-               type_bits(instruction->type);
-  bool aligned = !launch->unaligned && offset % (8L * ROW_ALIGNMENT) == 0;
-  return (Access){source->x.border, source->y.border, aligned && instruction->opcode == OP_LOAD};
-}
-
-bool is_bitwise(const Program *program) {
-  const Instruction *result = program_result(program);
-  for (int i = 0; i < program->length; i++) {
-    const Instruction *at = &program->code[i];
-    bool bitwise =
-        at->opcode == OP_FORMULA
-            ? at->index == FORMULA_band || at->index == FORMULA_bor || at->index == FORMULA_bxor
-            : at->opcode == OP_LOAD || at->opcode == OP_HEAD || at->opcode == OP_CONSTANT;
-    if (!bitwise || at->type != result->type || at->channels != result->channels)
-      return false;
-  }
-  return true;
-}
 
 static int channels_of(const Printer *p, const Instruction *instruction) {
   return p->per_pixel > 1 ? 1 : instruction->channels;
 }
 
+static Access access_of(const Printer *p, const Instruction *instruction) {
+  return p->accesses[instruction->index];
+}
+
+static bool is_spread(const Printer *p, const Instruction *load) {
+  return load->channels < p->per_pixel;
+}
+
 static void print_load(const Printer *p, int index) {
   const Instruction *load = &p->program->code[index];
-  Access access = access_of(p->launch, p->program, load);
+  Access access = access_of(p, load);
   const char *type = type_names[load->type];
-  if (load->channels < p->per_pixel)
+  int channels = load->channels, group = channels_of(p, load);
+  if (is_spread(p, load))
     fprintf(
         p->out,
         "    auto r%d = load_spread<TYPE_%s, %d, N, Border(%d), Border(%d)>(sources[%d], x, y);\n",
         index, type, p->per_pixel, access.x, access.y, load->index);
-  else
+  else if (access.leader == index)
     fprintf(p->out,
-            "    auto r%d = load<TYPE_%s, %d, N * %d, %d, Border(%d), Border(%d)>(sources[%d], x * "
-            "%d, y);\n",
-            index, type, load->channels, channels_of(p, load), access.aligned, access.x, access.y,
-            load->index, channels_of(p, load));
+            "    SourceRun<TYPE_%s, %d, N * %d, %d, %d, Border(%d), Border(%d)> r%d(sources[%d], x "
+            "* %d "
+            "- %d, y);\n",
+            type, channels, group, access.extra * channels,
+            access.lead < 0 ? -1 : access.lead * channels, access.x, access.y, index, load->index,
+            group, access.offset * channels);
+}
+
+// The variable that holds the samples of a load or of the head, and where in it they start.
+typedef struct Place {
+  int run, first;
+} Place;
+
+static Place place_of(const Printer *p, int index) {
+  const Instruction *load = &p->program->code[index];
+  if (load->opcode == OP_HEAD || is_spread(p, load))
+    return (Place){index, 0};
+  return (Place){access_of(p, load).leader, access_of(p, load).offset * load->channels};
 }
 
 static void print_call(const Printer *p, const Instruction *instruction, int channel) {
+  const Instruction *term = &p->program->code[instruction->operands[1]];
+  bool adds = instruction->index == FORMULA_add, subtracts = instruction->index == FORMULA_subtract;
+  if (p->contracts && (adds || subtracts) && is_weighted_sample(p->program, term)) {
+    fprintf(p->out, "fmaf(%sv%d_%d, v%d_%d, v%d_%d)", adds ? "" : "-", term->operands[0], channel,
+            term->operands[1], channel, instruction->operands[0], channel);
+    return;
+  }
   fprintf(p->out, "formula_%s(", formulas[instruction->index].name);
   for (int i = 0; i < instruction->operand_count; i++)
     fprintf(p->out, "%sv%d_%d", i ? ", " : "", instruction->operands[i], channel);
@@ -65,12 +76,28 @@ static void print_call(const Printer *p, const Instruction *instruction, int cha
 }
 
 static void print_position(const Printer *p, const Instruction *instruction) {
-  Access access = access_of(p->launch, p->program, instruction);
+  Access access = access_of(p, instruction);
   const char *name = instruction->opcode == OP_X   ? "column"
                      : instruction->opcode == OP_Y ? "row"
                                                    : "inside";
   fprintf(p->out, "source_%s<Border(%d), Border(%d)>(sources[%d], (x + i) / %d, y)", name, access.x,
           access.y, instruction->index, p->per_pixel);
+}
+
+static void print_loaded(const Printer *p, int index, int channel, const char *method) {
+  Place place = place_of(p, index);
+  fprintf(p->out, "r%d.%s(i * %d + %d)", place.run, method,
+          channels_of(p, &p->program->code[index]), place.first + channel);
+}
+
+// A sample goes from its run to an f32 in fewer instructions than by way of an integer.
+static void print_cast(const Printer *p, const Instruction *cast, int channel) {
+  const Instruction *code = p->program->code, *operand = &code[cast->operands[0]];
+  int from = operand->opcode == OP_PICK ? operand->operands[0] : cast->operands[0];
+  if (cast->type == TYPE_f32 && (code[from].opcode == OP_LOAD || code[from].opcode == OP_HEAD))
+    print_loaded(p, from, operand->opcode == OP_PICK ? operand->index : channel, "as_f32");
+  else
+    fprintf(p->out, "cast<TYPE_%s>(v%d_%d)", type_names[cast->type], cast->operands[0], channel);
 }
 
 static void print_sample(const Printer *p, int index, int channel) {
@@ -80,7 +107,7 @@ static void print_sample(const Printer *p, int index, int channel) {
   switch (instruction->opcode) {
   case OP_LOAD:
   case OP_HEAD:
-    fprintf(p->out, "r%d[i * %d + %d]", index, channels_of(p, instruction), channel);
+    print_loaded(p, index, channel, "operator[]");
     break;
   case OP_CONSTANT:
     fprintf(p->out, "FROM_BITS(%s, constants[%d])", type, instruction->index);
@@ -89,7 +116,7 @@ static void print_sample(const Printer *p, int index, int channel) {
     print_call(p, instruction, channel);
     break;
   case OP_CAST:
-    fprintf(p->out, "cast<TYPE_%s>(v%d_%d)", type, a, channel);
+    print_cast(p, instruction, channel);
     break;
   case OP_SPREAD:
   case OP_PICK:
@@ -126,8 +153,12 @@ static void print_word_loop(const Printer *p) {
       print_call(p, instruction, 0);
     else if (instruction->opcode == OP_CONSTANT)
       fprintf(p->out, "repeated_word<TYPE>(constants[%d], i)", instruction->index);
+    else if (instruction->opcode == OP_INSIDE)
+      fprintf(p->out,
+              "word_inside<CHANNELS, Border(%d), Border(%d)>(sources[%d], x * GROUP + 32 * i, y)",
+              access_of(p, instruction).x, access_of(p, instruction).y, instruction->index);
     else
-      fprintf(p->out, "r%d.words[i]", i);
+      fprintf(p->out, "r%d.word(%d, i)", place_of(p, i).run, place_of(p, i).first);
     fputs(";\n", p->out);
   }
   fprintf(p->out, "      result.words[i] = v%d_0;\n", p->program->length - 1);
@@ -139,6 +170,11 @@ static void print_body(const Printer *p) {
       print_load(p, i);
     if (p->program->code[i].opcode == OP_HEAD)
       fprintf(p->out, "    auto r%d = head;\n", i);
+  }
+  for (int i = 0; i < p->program->length; i++) {
+    const Instruction *at = &p->program->code[i];
+    if (at->opcode == OP_LOAD && !is_spread(p, at) && access_of(p, at).leader == i)
+      fprintf(p->out, "    r%d.finish(sources[%d]);\n", i, at->index);
   }
   fputs("    Run<TYPE, N * GROUP> result = {};\n#pragma unroll\n", p->out);
   if (is_bitwise(p->program))
@@ -154,7 +190,9 @@ static void print_program(FILE *out, const Launch *launch, const Program *progra
   const Instruction *result = program_result(program);
   bool by_pixel = (launch->whole_pixels || (writes && writes->shape.channels == 1)) &&
                   result->channels <= NARROW_CHANNELS;
-  Printer p = {out, launch, program, by_pixel ? 1 : result->channels};
+  Access accesses[program->source_count + 1];
+  find_accesses(launch, program, accesses);
+  Printer p = {out, program, accesses, may_contract(program), by_pixel ? 1 : result->channels};
   fprintf(out,
           "struct %s {\n  static constexpr Type TYPE = TYPE_%s;\n  static constexpr int CHANNELS = "
           "%d, GROUP = %d;\n",
@@ -165,15 +203,20 @@ static void print_program(FILE *out, const Launch *launch, const Program *progra
     fprintf(out, "  Source sources[%d];\n", program->source_count);
   if (program->constant_count)
     fprintf(out, "  u64 constants[%d];\n", program->constant_count);
+  const char *head_type = writes ? type_names[writes->shape.type] : NULL;
+  int head_group = writes && by_pixel ? writes->shape.channels : 1;
   if (writes)
     fprintf(
         out,
-        "  template <int N> SHARED void write(int x, int y, Run<TYPE_%s, N * %d> head) const {\n",
-        type_names[writes->shape.type], by_pixel ? writes->shape.channels : 1);
+        "  template <int N> SHARED void write(int x, int y, Run<TYPE_%s, N * %d> head) const {\n"
+        "    store(out, x * GROUP, y, of<N>(x, y, head));\n  }\n"
+        "  template <int N> SHARED Run<TYPE, N * GROUP> of(int x, int y, Run<TYPE_%s, N * %d> "
+        "head) const {\n",
+        head_type, head_group, head_type, head_group);
   else
     fputs("  template <int N> SHARED Run<TYPE, N * GROUP> read(int x, int y) const {\n", out);
   print_body(&p);
-  fprintf(out, "    %s;\n  }\n};\n", writes ? "store(out, x * GROUP, y, result)" : "return result");
+  fputs("    return result;\n  }\n};\n", out);
 }
 
 static void print_table(FILE *out, Table table) {

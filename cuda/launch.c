@@ -74,9 +74,11 @@ bool launch(const Launch *launch) {
             parameters.pointers, NULL);
 }
 
-Grid cover(i64 columns, i64 rows) {
+Grid cover(i64 columns, i64 rows) { return cover_with_tiles(columns, rows, BLOCK); }
+
+Grid cover_with_tiles(i64 columns, i64 rows, unsigned widest) {
   // The widest block that leaves few threads past the end of a row.
-  unsigned width = BLOCK;
+  unsigned width = widest;
   while (width > 1 &&
          (width > WARP ? ROUND_UP(columns, width) > columns + columns / 16 : width / 2 >= columns))
     width /= 2;

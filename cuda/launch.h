@@ -53,6 +53,8 @@ bool launch(const Launch *launch);
 
 // Blocks of 256 threads, for a kernel that takes its position from thread_x() and thread_y().
 Grid cover(i64 columns, i64 rows);
+// The same with blocks at most `widest` threads wide, a power of two.
+Grid cover_with_tiles(i64 columns, i64 rows, unsigned widest);
 
 bool gpu_fill(void *memory, u8 byte, i64 bytes);
 // A copy in the task's scratch memory.

@@ -1,8 +1,10 @@
 #include "cuda/modules.h"
 
 #include "base/profile.h"
+#include "cuda/access.h"
 #include "cuda/cache.h"
 #include "cuda/compiler.h"
+#include "cuda/contraction.h"
 #include "cuda/emit.h"
 #include "cuda/kernel_name.h"
 #include <stdlib.h>
@@ -24,12 +26,10 @@ static u64 hash_text(u64 key, const char *text) { return hash_bytes(key, text, s
 
 static u64 hash_program(u64 key, const Launch *launch, const Program *program) {
   key = hash_bytes(key, program->code, program->length * sizeof *program->code);
-  for (int i = 0; i < program->length; i++)
-    if (has_source(&program->code[i])) {
-      Access access = access_of(launch, program, &program->code[i]);
-      key = hash_bytes(key, &access, sizeof access);
-    }
-  return key;
+  key = hash_int(key, may_contract(program));
+  Access accesses[program->source_count + 1];
+  find_accesses(launch, program, accesses);
+  return hash_bytes(key, accesses, program->source_count * sizeof *accesses);
 }
 
 // Covers all that emit_source looks at.

@@ -37,13 +37,13 @@ describe("arithmetic", function()
     end)
   end)
 
-  it("raises to a power as C does, to two units in the last place", function()
+  it("raises to a power as C does, to four units in the last place", function()
     trials.run(3, 3, 90, function(trial)
       local base, exponent = trial:plain(), trial.random:pick { 0, 1, 2, 3, -1, 0.5, -1.7, NAN, INF }
       local expected, got = pixels.pow(base, exponent), plain.of(trial:given(base) ^ exponent)
       assert.equal(expected.type, got.type)
       for i, want in ipairs(expected) do
-        local slack = math.abs(want) < INF and math.abs(want) * 2 ^ (got.type == "f32" and -22 or -51) or 0
+        local slack = math.abs(want) < INF and math.abs(want) * 2 ^ (got.type == "f32" and -21 or -50) or 0
         local close = want == got[i] or math.abs(want - got[i]) <= slack or want ~= want and got[i] ~= got[i]
         assert(close, ("%s ^ %s: expected %.17g, got %.17g"):format(base[i], exponent, want, got[i]))
       end

@@ -65,6 +65,17 @@ describe("reductions", function()
     end
   end)
 
+  it("count bits by the word, also under a mask and in a crop", function()
+    local random, names = seeded(5), { "min", "max", "sum", "mean", "std", "count" }
+    for _, width in ipairs { 1, 63, 64, 130, 700 } do
+      local img, mask = random:plain(width, 9, 1, "bit"), random:plain(width, 9, 1, "bit")
+      check_reductions(img, random:cropped(img), nil, names)
+      check_reductions(img, img:image(), mask, names)
+    end
+    assert.same({ 1, 0 }, { row({ 1, 1 }, "bit"):min(), row({ 0, 0 }, "bit"):max() })
+    assert.equal("nan", tostring(row({ 1 }, "bit"):max { mask = row { 0 } }))
+  end)
+
   it("cover a large image", function()
     local x, y = gi.coords(1500, 700)
     assert.equal(1500 * 700 * (1499 + 699) / 2, (x + y):cast("u16"):sum())

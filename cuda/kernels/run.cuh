@@ -1,5 +1,6 @@
 // Consecutive samples of a row, in registers, packed as they are in memory.
 #pragma once
+#include "pixel/cast.h"
 #include "pixel/plane.h"
 
 template <Type>
@@ -24,8 +25,31 @@ struct Run {
   SHARED T operator[](int i) const {
     if constexpr (BITS == 64)
       return __hiloint2double(words[2 * i + 1], words[2 * i]);
+    else if constexpr (TYPE == TYPE_u8)
+      return byte_among(0, i);
     else
       return FROM_BITS(T, words[i * BITS / 32] >> i * BITS % 32 & (BITS == 1 ? 1 : ~0U));
+  }
+
+  // One instruction, where a shift and a mask are two.
+  SHARED u32 byte_among(u32 others, int i) const {
+    return __byte_perm(words[i / 4], others, 0x7650 + i % 4);
+  }
+
+  SHARED f32 as_f32(int i) const {
+    if constexpr (TYPE == TYPE_u8)
+      return f32_from_bits(byte_among(0x4B000000, i)) - 8388608.0F;
+    else if constexpr (TYPE == TYPE_u16)
+      return f32_from_bits(__byte_perm(words[i / 2], 0x4B000000, i % 2 ? 0x7632 : 0x7610)) -
+             8388608.0F;
+    else
+      return CAST(f32, T, (*this)[i]);
+  }
+
+  // Word `i` of the samples from `first` on.
+  SHARED u32 word(int first, int i) const {
+    int at = first * BITS / 32 + i, shift = first * BITS % 32;
+    return shift ? __funnelshift_r(words[at], words[MIN(at + 1, WORDS - 1)], shift) : words[at];
   }
 
   // Set samples in rising order, starting from an empty run.
@@ -44,6 +68,45 @@ struct Run {
     }
   }
 };
+
+// Word `i` of a run whose samples all have these bits.
+template <Type TYPE>
+SHARED u32 repeated_word(u64 bits, int i) {
+  if constexpr (type_bits(TYPE) == 64)
+    return bits >> 32 * (i % 2);
+  else
+    return (u32)bits * (~0U / (~0U >> (32 - type_bits(TYPE))));
+}
+
+template <Type TYPE, int N>
+SHARED Run<TYPE, N> repeated(u64 bits) {
+  Run<TYPE, N> run;
+#pragma unroll
+  for (int i = 0; i < run.WORDS; i++)
+    run.words[i] = repeated_word<TYPE>(bits, i);
+  return run;
+}
+
+// N samples from `first`, which is a constant.
+template <int N, Type TYPE, int M>
+SHARED Run<TYPE, N> slice(const Run<TYPE, M> &run, int first) {
+  Run<TYPE, N> part;
+#pragma unroll
+  for (int i = 0; i < part.WORDS; i++)
+    part.words[i] = run.word(first, i);
+  return part;
+}
+
+// The samples of `a` before number `from`, then those of `b`.
+template <Type TYPE, int N>
+SHARED Run<TYPE, N> spliced(Run<TYPE, N> a, Run<TYPE, N> b, int from) {
+#pragma unroll
+  for (int i = 0; i < a.WORDS; i++) {
+    u32 of_b = __funnelshift_lc(0, ~0U, MAX(from * a.BITS - 32 * i, 0));
+    a.words[i] = a.words[i] & ~of_b | b.words[i] & of_b;
+  }
+  return a;
+}
 
 // ROW in one 32-bit multiplication, for a Plane or a Source. A row takes at most 2^30 samples.
 template <Type TYPE, class Rows>
@@ -102,9 +165,42 @@ SHARED Run<TYPE, N> read_aligned(const u8 *row, i64 pitch, int first) {
   return run;
 }
 
+// COUNT pieces, from `skipped` pieces after the one that holds sample `first`, apart from those
+// that lie outside the row. Unlike its bytes, a row's pieces can be counted in 32 bits.
+template <Type TYPE, int BYTES, int COUNT>
+SHARED void read_pieces(u32 *words, const u8 *row, i64 pitch, int first, int skipped) {
+  constexpr int SAMPLES = MAX(8 * BYTES / type_bits(TYPE), 1);
+  int piece = (first & -SAMPLES) / SAMPLES;
+  const u8 *from = row + (i64)piece * BYTES;
+  asm("" : "+l"(from)); // Or the compiler works it out anew under each condition.
+#pragma unroll
+  for (int i = 0; i < COUNT; i++)
+    if ((u32)(piece + skipped + i) < (u32)((u64)pitch / BYTES))
+      read_piece<BYTES>(words, i, from + (skipped + i) * BYTES);
+}
+
+// An aligned run of whole words, which may lie outside the row, with some samples on either side.
+template <Type TYPE, int N, int BEFORE, int AFTER>
+SHARED Run<TYPE, BEFORE + N + AFTER> read_around(const u8 *row, i64 pitch, int first) {
+  constexpr int BITS = type_bits(TYPE), BYTES = N * BITS / 8, PIECE = piece_bytes(N * BITS);
+  constexpr int SIDE_BITS = MAX(BEFORE, AFTER) * BITS;
+  constexpr int SIDE = MIN(SIDE_BITS <= 32 ? 4 : SIDE_BITS <= 64 ? 8 : 16, PIECE);
+  constexpr int LEFT = ROUND_UP(BEFORE * BITS, 8 * SIDE) / 8,
+                RIGHT = ROUND_UP(AFTER * BITS, 8 * SIDE) / 8;
+  Run<TYPE, (LEFT + BYTES + RIGHT) * 8 / BITS> all = {};
+  read_pieces<TYPE, SIDE, LEFT / SIDE>(all.words, row, pitch, first, -LEFT / SIDE);
+  read_pieces<TYPE, PIECE, BYTES / PIECE>(all.words + LEFT / 4, row, pitch, first, 0);
+  read_pieces<TYPE, SIDE, RIGHT / SIDE>(all.words + (LEFT + BYTES) / 4, row, pitch, first,
+                                        BYTES / SIDE);
+  return slice<BEFORE + N + AFTER>(all, LEFT * 8 / BITS - BEFORE);
+}
+
 // Written as `?:`, the compiler would index the array, and so move it from registers to memory.
-SHARED u32 pick_word(u32 first, u32 second, bool take_second) {
-  return __byte_perm(first, second, take_second ? 0x7654 : 0x3210);
+template <int SKIPPED, int KEPT>
+SHARED void skip_words_if(u32 *words, bool skip) {
+#pragma unroll
+  for (int i = 0; i < KEPT; i++)
+    words[i] = __byte_perm(words[i], words[i + SKIPPED], skip ? 0x7654 : 0x3210);
 }
 
 // From any sample, even one outside the row: reads the aligned pieces around the run, and shifts.
@@ -114,22 +210,18 @@ SHARED Run<TYPE, N> read_unaligned(const u8 *row, i64 pitch, int first) {
   constexpr int PIECE = Result::WORDS >= 4 ? 16 : Result::WORDS >= 2 ? 8 : 4, STEP = PIECE / 4;
   constexpr int PIECES =
       CEIL_DIV(N * Result::BITS + 8 * PIECE - MIN(Result::BITS, 8 * PIECE), 8 * PIECE);
-  i64 position = (i64)first * Result::BITS, offset = position >> 3 & -PIECE;
+  u32 position = (u32)first * Result::BITS;
   u32 words[MAX(PIECES * STEP, Result::WORDS + STEP)] = {};
-#pragma unroll
-  for (int i = 0; i < PIECES; i++)
-    if ((u64)(offset + i * PIECE) < pitch)
-      read_piece<PIECE>(words, i, row + offset + i * PIECE);
-#pragma unroll
-  for (int step = STEP / 2; step * 32 >= MAX(Result::BITS, 32); step /= 2)
-#pragma unroll
-    for (int i = 0; i < Result::WORDS + step; i++)
-      words[i] = pick_word(words[i], words[i + step], (u32)position & step * 32);
+  read_pieces<TYPE, PIECE, PIECES>(words, row, pitch, first, 0);
+  if constexpr (STEP >= 4 && Result::BITS <= 64)
+    skip_words_if<2, Result::WORDS + 2>(words, position & 64);
+  if constexpr (STEP >= 2 && Result::BITS <= 32)
+    skip_words_if<1, Result::WORDS + 1>(words, position & 32);
   Result run;
 #pragma unroll
   for (int i = 0; i < Result::WORDS; i++)
     run.words[i] =
-        Result::BITS >= 32 ? words[i] : __funnelshift_r(words[i], words[i + 1], (u32)position);
+        Result::BITS >= 32 ? words[i] : __funnelshift_r(words[i], words[i + 1], position);
   return run;
 }
 

@@ -3,7 +3,7 @@
 static bool lookup(Task *task) {
   const Plane *table = &task->inputs[1].plane;
   Shape shape = task->shape;
-  int run = shape.channels == 1 && type_size(shape.type) == 1 ? 16 : 8;
+  int run = shape.channels <= 3 && type_size(shape.type) == 1 ? 16 : 8;
   int positions = shape.channels <= NARROW_CHANNELS ? shape.width : row_samples(shape);
   return launch(&(Launch){
       .file = "lookup.cu",

@@ -1,23 +1,39 @@
-#include "cuda/emit.h"
+#include "cuda/access.h"
 
-enum { ACCESS_BITS = 128, MAX_UNROLLED = 2048 };
+enum { ACCESS_BITS = 128, MAX_UNROLLED = 2048, STENCIL_RUN = 8 };
+
+static bool turns_or_repeats_pixels(const Program *program) {
+  for (int i = 0; i < program->source_count; i++)
+    if (program->sources[i].x.border == BORDER_REFLECT ||
+        program->sources[i].x.border == BORDER_REPLICATE)
+      return true;
+  return false;
+}
 
 // Going sample by sample gives the best memory accesses, but only whole pixels can mix channels.
-static bool needs_whole_pixels(const Program *program) {
-  return program_result(program)->channels <= NARROW_CHANNELS &&
+static bool needs_whole_pixels(const Program *program, bool stencil) {
+  int channels = program_result(program)->channels;
+  bool uneven = channels & (channels - 1) ||
+                channels * type_bits(program_result(program)->type) > ACCESS_BITS;
+  return channels <= NARROW_CHANNELS &&
          (program_has(program, OP_PICK) || program_has(program, OP_JOIN) ||
-          program_has(program, OP_SPREAD));
+          program_has(program, OP_SPREAD) ||
+          (uneven && !stencil && turns_or_repeats_pixels(program)));
+}
+
+// A stencil finds the rows around it in the cache if its blocks are tall. On bits it does little
+// work, and narrow warps keep the slow threads at the image's edge together.
+static unsigned block_width(const Program *program, bool stencil) {
+  return !stencil ? 256 : is_bitwise(program) ? 8 : 32;
 }
 
 // As many positions as make the widest stream one access, or two where that widens the stores.
-static int run_length(const Program *program, int group) {
-  int out_bits = type_bits(program_result(program)->type), widest = out_bits;
+static int run_length(const Program *program, int group, bool stencil) {
+  int out_bits = type_bits(program_result(program)->type), widest = widest_sample_bits(program);
   if (is_bitwise(program))
     return ACCESS_BITS / out_bits;
-  for (int i = 0; i < program->length; i++)
-    if (program->code[i].opcode == OP_LOAD)
-      widest = MAX(widest, type_bits(program->code[i].type));
   int run = MIN(ACCESS_BITS / widest * (widest > out_bits ? 2 : 1), 32);
+  run = MAX(run, stencil && group == 1 ? STENCIL_RUN : 1);
   while (run > 1 && run * group * program->length > MAX_UNROLLED)
     run /= 2;
   return MAX(run, out_bits == 1 ? 8 : 1);
@@ -25,13 +41,14 @@ static int run_length(const Program *program, int group) {
 
 static bool map(Task *task) {
   const Program *program = &task->inputs[0].program;
-  bool whole_pixels = needs_whole_pixels(program);
-  int group = whole_pixels ? task->shape.channels : 1, run = run_length(program, group);
+  bool stencil = is_stencil(program), whole_pixels = needs_whole_pixels(program, stencil);
+  int group = whole_pixels ? task->shape.channels : 1, run = run_length(program, group, stencil);
   return launch(&(Launch){
       .file = "map.cu",
       .kernel = "map",
       .constants = {{"RUN", run}},
-      .grid = cover(CEIL_DIV(row_samples(task->shape) / group, run), task->shape.height),
+      .grid = cover_with_tiles(CEIL_DIV(row_samples(task->shape) / group, run), task->shape.height,
+                               block_width(program, stencil)),
       .arguments = {&task->out},
       .reads = {program},
       .whole_pixels = whole_pixels,

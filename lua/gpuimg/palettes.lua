@@ -2,7 +2,7 @@
 local palettes = {}
 
 palettes.names = { "turbo", "viridis", "gray", "labels" }
-palettes.COLOURS = 256
+palettes.COLOURS, palettes.BLACK = 256, 256
 
 -- Evenly spaced colours, between which a map runs straight. Turbo is by Anton Mikhailov (Google, Apache 2.0), and
 -- viridis by Nathaniel Smith, Stefan van der Walt and Eric Firing (CC0).
@@ -44,16 +44,16 @@ end
 ---@type table<string, string>
 local made = {}
 
----Black, then the map's colours, as packed RGB.
+---The map's colours, then black, as packed RGB.
 ---@param name string
 ---@return string
 function palettes.bytes(name)
   if not made[name] then
-    local sample, bytes = KNOTS[name] and through(KNOTS[name]) or label_colour, { 0, 0, 0 }
+    local sample, bytes = KNOTS[name] and through(KNOTS[name]) or label_colour, {}
     for i = 0, 3 * palettes.COLOURS - 1 do
-      bytes[i + 4] = math.floor(sample(math.floor(i / 3), i % 3) + 0.5)
+      bytes[i + 1] = math.floor(sample(math.floor(i / 3), i % 3) + 0.5)
     end
-    made[name] = string.char(unpack(bytes))
+    made[name] = string.char(unpack(bytes)) .. "\0\0\0"
   end
   return made[name]
 end

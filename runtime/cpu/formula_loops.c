@@ -1,5 +1,6 @@
 #include "base/common.h"
 #include "cpu/loops.h"
+#include <string.h>
 
 #define DEFINE_LOOP(type, name, operands, R, expression)                                           \
   VECTORISED static void name##_loop_##type(void *restrict out, const void *as, const void *bs,    \
@@ -17,7 +18,46 @@
 
 #define DEFINE_FORMULA(name, operands, TYPES, R, expression)                                       \
   TYPES(DEFINE_LOOP, name, operands, R, expression)
-FORMULAS(DEFINE_FORMULA)
+EXACT_FORMULAS(DEFINE_FORMULA)
+
+// glibc has vector versions of these, but declares them only under -ffast-math.
+#if defined(__x86_64__) && !defined(__clang__) && __GLIBC__ * 100 + __GLIBC_MINOR__ >= 235
+#define HAS_VECTORS(name)                                                                          \
+  __attribute__((simd("notinbranch"))) extern __typeof__(name)(name);                              \
+  __attribute__((simd("notinbranch"))) extern __typeof__(name##f) name##f
+HAS_VECTORS(pow);
+HAS_VECTORS(exp);
+HAS_VECTORS(log);
+HAS_VECTORS(sin);
+HAS_VECTORS(cos);
+HAS_VECTORS(atan2);
+#endif
+
+// A vector version may round otherwise than the plain one, so the last samples of a chunk are
+// made up to a whole vector.
+static void in_whole_vectors(Loop loop, int size, u8 *out, const u8 *a, const u8 *b, i64 samples) {
+  enum { LONGEST = 16 };
+  i64 whole = samples / LONGEST * LONGEST, done = whole * size, rest = (samples - whole) * size;
+  loop(out, a, b, NULL, whole);
+  if (rest) {
+    f64 last[3][LONGEST] = {0};
+    memcpy(last[1], a + done, rest);
+    memcpy(last[2], b + done, rest);
+    loop(last[0], last[1], last[2], NULL, LONGEST);
+    memcpy(out + done, last[0], rest);
+  }
+}
+
+#define DEFINE_PADDED_LOOP(T, name, operands, R, expression)                                       \
+  DEFINE_LOOP(T, whole_##name, operands, R, expression)                                            \
+  static void name##_loop_##T(void *restrict out, const void *a, const void *b, const void *c,     \
+                              i64 samples) {                                                       \
+    (void)c;                                                                                       \
+    in_whole_vectors(whole_##name##_loop_##T, sizeof(T), out, a, (operands) > 1 ? b : a, samples); \
+  }
+#define DEFINE_PADDED_FORMULA(name, operands, TYPES, R, expression)                                \
+  TYPES(DEFINE_PADDED_LOOP, name, operands, R, expression)
+LIBRARY_FORMULAS(DEFINE_PADDED_FORMULA)
 
 Loop formula_loop(Formula formula, Type operands) {
 #define LIST_FORMULA(name, count, TYPES, ...) {TYPES(LIST_LOOP, name)},

@@ -6,10 +6,18 @@ typedef void (*Loop)(void *restrict out, const void *a, const void *b, const voi
 
 Loop formula_loop(Formula formula, Type operands);
 Loop cast_loop(Type to, Type from);
+// A formula of two operands in f32, with casts on its way in or out; NULL if there is no such loop.
+Loop mixed_loop(Formula formula, Type a, Type b, Type result);
+
+typedef struct Part {
+  const void *samples;
+  int channels;
+} Part;
 
 // These take the size of a sample in bytes.
 void fill_samples(int size, void *out, u64 bits, i64 samples);
 void spread_channel(int size, void *out, const void *in, int channels, i64 pixels);
 void pick_channel(int size, void *out, const void *in, int channels, int channel, i64 pixels);
-void join_channels(int size, void *out, const void *a, int a_channels, const void *b,
-                   int b_channels, i64 pixels);
+void join_channels(int size, void *out, const Part *parts, int count, i64 pixels);
+
+void reverse_pixels(int pixel_size, void *out, const void *in, i64 pixels);

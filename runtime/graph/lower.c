@@ -1,6 +1,7 @@
 #include "graph/lower.h"
 
 #include "base/array.h"
+#include "graph/wordwise.h"
 #include "pixel/type.h"
 
 // Views are not instructions. They change the frame in which the nodes below them are read.
@@ -97,7 +98,7 @@ static int lower_view(Lowering *l, const Node *node, Frame frame) {
     return emit_source(l, OP_LOAD, shape, input->entry, frame,
                        sample_encode(shape.type, view.fill));
 
-  Shape mask = {.channels = 1, .type = TYPE_bit};
+  Shape mask = {.channels = shape.type == TYPE_bit ? shape.channels : 1, .type = TYPE_bit};
   int inside =
       convert(l, emit_source(l, OP_INSIDE, mask, -1, frame, 0), mask, shape.type, shape.channels);
   int value = lower_node(l, input, (Frame){without_fill(frame.x), without_fill(frame.y)});
@@ -156,11 +157,11 @@ static int lower_node(Lowering *l, const Node *node, Frame frame) {
 
 bool lower(Lowered *result, const Graph *graph, const Node *root, const Node *computed,
            const Node *head) {
-  *result = (Lowered){0};
+  *result = (Lowered){.program.width = root->shape.width};
   Lowering l = {.graph = graph, .computed = computed, .head = head, .out = result};
   lower_node(&l, root, (Frame){0});
   free(l.known);
-  return !l.failed;
+  return !l.failed && make_wordwise(&result->program);
 }
 
 void lowered_free(Lowered *lowered) {

@@ -7,3 +7,6 @@ void bits_pack(u8 *packed, const u8 *samples, i64 count);
 
 // Writes `count` bytes of 0 or 1, starting from bit `first`.
 void bits_unpack(u8 *samples, const u8 *packed, i64 first, i64 count);
+
+// Writes CEIL_DIV(count, 8) bytes of packed bits, starting from bit `first`.
+void bits_copy(u8 *to, const u8 *packed, i64 first, i64 count);

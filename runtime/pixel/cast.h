@@ -5,16 +5,30 @@
 // The mask rule, which is also the cast to `bit`.
 #define IS_ON(a) (((a) != 0) & ((a) == (a)))
 
-// Adding 1.5 * 2^(mantissa bits) leaves the rounded integer in the low bits. Unlike a conversion
-// instruction, an addition runs at full rate on a GPU.
-SHARED u32 round_clamped_f32(f32 a, f32 low, f32 high) {
-  a = a == a ? a : 0;
-  a = a > low ? a : low;
-  return BITS_OF((a < high ? a : high) + 12582912.0F);
+// Adding 1.5 * 2^(mantissa bits) leaves the rounded integer in the low bits. A GPU does it all in
+// one instruction for the types of up to 16 bits, which these bounds are those of.
+SHARED u32 round_clamped_f32(f32 a, i32 low, i32 high) {
+#ifdef __CUDACC__
+  u32 whole;
+  if (high == 255)
+    asm("cvt.rni.sat.u8.f32 %0, %1;" : "=r"(whole) : "f"(a));
+  else if (high == 127)
+    asm("cvt.rni.sat.s8.f32 %0, %1;" : "=r"(whole) : "f"(a));
+  else if (high == 65535)
+    asm("cvt.rni.sat.u16.f32 %0, %1;" : "=r"(whole) : "f"(a));
+  else
+    asm("cvt.rni.sat.s16.f32 %0, %1;" : "=r"(whole) : "f"(a));
+  return whole;
+#else
+  i32 bits = (i32)BITS_OF(a + 12582912.0F), least = 0x4B400000 + low, most = 0x4B400000 + high;
+  bits = MAX(bits, least);
+  bits = MIN(bits, most);
+  return bits & -(a == a);
+#endif
 }
 
 SHARED u32 round_clamped_f64(f64 a, f64 low, f64 high) {
-  a = a == a ? a : 0;
+  a = low == 0 || a == a ? a : 0;
   a = a > low ? a : low;
   return (u32)BITS_OF((a < high ? a : high) + 6755399441055744.0);
 }
@@ -36,5 +50,5 @@ SHARED f32 small_to_f32(i32 a) {
   (IS_FLOAT(R)    ? (sizeof(R) == 4 && sizeof(T) < 4 ? (R)small_to_f32((i32)(a)) : (R)(a))         \
    : !IS_FLOAT(T) ? (R)CLAMP_INTEGER(R, T, a)                                                      \
    : sizeof(T) == 4 && sizeof(R) < 4                                                               \
-       ? (R)round_clamped_f32((f32)(a), (f32)LOWEST(R), (f32)HIGHEST(R))                           \
+       ? (R)round_clamped_f32((f32)(a), (i32)LOWEST(R), (i32)HIGHEST(R))                           \
        : (R)round_clamped_f64((f64)(a), (f64)LOWEST(R), (f64)HIGHEST(R)))

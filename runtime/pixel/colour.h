@@ -1,6 +1,7 @@
 // The formulas behind gray and convert. Both C and CUDA.
 //
-// They use no library function, so they vectorise and give the same bits on every device.
+// They use only operations that IEEE 754 defines exactly, so they vectorise and give the same bits
+// on every device.
 #pragma once
 #include "pixel/cast.h"
 #include "pixel/rank.h"
@@ -12,14 +13,20 @@
    : sizeof(T) < 4 ? (T)FIXED_GRAY(i32, r, g, b)                                                   \
                    : (T)FIXED_GRAY(i64, r, g, b))
 
+SHARED int saturated_u8(i16 a) {
+  a = MAX(a, 0);
+  a = MIN(a, 255);
+  return a;
+}
+
 // a * weight, rounded if T is u8.
 #define SCALED(T, a, weight) SCALED_SUM(T, a, weight, 0, 0)
+#define FIXED_PRODUCT(a, weight) ((i16)(a) * (i16)((weight)*16384 + ((weight) < 0 ? -0.5 : 0.5)))
 #define SCALED_SUM(T, a, a_weight, b, b_weight)                                                    \
-  (IS_FLOAT(T)                                                                                     \
-       ? (a) * (T)(a_weight) + (b) * (T)(b_weight)                                                 \
-       : ((int)(a) * (int)((a_weight)*65536) + (int)(b) * (int)((b_weight)*65536) + 32768) >> 16)
+  (IS_FLOAT(T) ? (a) * (T)(a_weight) + (b) * (T)(b_weight)                                         \
+               : (FIXED_PRODUCT(a, a_weight) + FIXED_PRODUCT(b, b_weight) + 8192) >> 14)
 #define NO_CHROMA(T) (IS_FLOAT(T) ? (T)0.5 : 128)
-#define SATURATED(T, a) (IS_FLOAT(T) ? (a) : CLAMP(a, 0, 255))
+#define SATURATED(T, a) (IS_FLOAT(T) ? (a) : saturated_u8((i16)(a)))
 #define CHROMA(T, primary, luma, weight)                                                           \
   SATURATED(T, SCALED(T, (primary) - (luma), weight) + NO_CHROMA(T))
 #define PRIMARY(T, luma, a, a_weight, b, b_weight)                                                 \
@@ -74,7 +81,8 @@ SHARED int saturation_u8(u8 r, u8 g, u8 b) {
     F root = f32_from_bits(0x3F7A3BEAU / n * (n + 1) - BITS_OF((f32)a) / n);                       \
     UNROLLED for (int step = 0; step < (sizeof(F) == 4 ? 3 : 5); step++) {                         \
       F square = root * root;                                                                      \
-      root += root * (1 - a * root * (n == 3 ? square : square * square)) * (F)(1.0 / n);          \
+      F error = fma(-a * root, n == 3 ? square : square * square, (F)1);                           \
+      root = fma(root * (F)(1.0 / n), error, root);                                                \
     }                                                                                              \
     return root;                                                                                   \
   }                                                                                                \

@@ -4,10 +4,20 @@
 #include "pixel/colour.h"
 #include "pixel/rank.h"
 
-// From a remainder with the sign of the dividend to one with the sign of the divisor.
-SHARED f64 floor_remainder(f64 remainder, f64 divisor) {
-  return remainder == 0 ? 0 : (remainder < 0) != (divisor < 0) ? remainder + divisor : remainder;
-}
+#define IS_ACROSS_ZERO(remainder, divisor)                                                         \
+  (((remainder) != 0) & (((remainder) < 0) != ((divisor) < 0)))
+
+// While the quotient is a whole number that F holds, the remainder needs no slow fmod. The division
+// may have been rounded up to the next one.
+#define DEFINE_MOD(F, ...)                                                                         \
+  SHARED F floored_mod_##F(F a, F b) {                                                             \
+    F quotient = floor(a / b), rest = fma(-quotient, b, a);                                        \
+    if (fabs(quotient) < (F)(sizeof(F) == 4 ? 0x1p22 : 0x1p51) && rest == rest)                    \
+      return IS_ACROSS_ZERO(rest, b) ? fma(1 - quotient, b, a) : rest + 0;                         \
+    rest = fmod(a, b);                                                                             \
+    return IS_ACROSS_ZERO(rest, b) ? rest + b : rest + 0;                                          \
+  }
+FLOAT_TYPES(DEFINE_MOD, )
 
 // From an angle in -turn / 2..turn / 2 to one from 0 up to, but not including, a whole turn.
 #define POSITIVE_ANGLE(angle, turn)                                                                \
@@ -16,24 +26,31 @@ SHARED f64 floor_remainder(f64 remainder, f64 divisor) {
 // X(name, operands, types of T, result, expression). The operands a, b and c all have type T; U is
 // UNSIGNED(T). `bit` operands use the formulas of u8.
 // clang-format off
-#define FORMULAS(X) \
-  X(add,          2, FLOAT_TYPES,   T,   a + b) \
-  X(subtract,     2, FLOAT_TYPES,   T,   a - b) \
-  X(multiply,     2, FLOAT_TYPES,   T,   a * b) \
-  X(divide,       2, FLOAT_TYPES,   T,   a / b) \
-  X(mod,          2, FLOAT_TYPES,   T,   floor_remainder(fmod(a, b), b)) \
-  X(pow,          2, FLOAT_TYPES,   T,   b == 2 ? a * a : (T)pow((f64)a, (f64)b)) \
-  X(negate,       1, FLOAT_TYPES,   T,   -a) \
-  X(abs,          1, FLOAT_TYPES,   T,   fabs(a)) \
-  X(sqrt,         1, FLOAT_TYPES,   T,   sqrt(a)) \
-  X(floor,        1, FLOAT_TYPES,   T,   floor(a)) \
-  X(ceil,         1, FLOAT_TYPES,   T,   ceil(a)) \
-  X(round,        1, FLOAT_TYPES,   T,   rint(a)) \
+#define FORMULAS(X) EXACT_FORMULAS(X) LIBRARY_FORMULAS(X)
+
+// These may differ between devices, by up to 4 units in the last place.
+#define LIBRARY_FORMULAS(X) \
+  X(pow,          2, FLOAT_TYPES,   T,   pow((f64)a, (f64)b)) \
+  X(quick_pow,    2, FLOAT_TYPES,   T,   pow(a, b)) \
   X(exp,          1, FLOAT_TYPES,   T,   exp(a)) \
   X(log,          1, FLOAT_TYPES,   T,   log(a)) \
   X(sin,          1, FLOAT_TYPES,   T,   sin(a)) \
   X(cos,          1, FLOAT_TYPES,   T,   cos(a)) \
-  X(atan2,        2, FLOAT_TYPES,   T,   atan2(a + 0, b + 0)) \
+  X(atan2,        2, FLOAT_TYPES,   T,   atan2(a + 0, b + 0))
+
+#define EXACT_FORMULAS(X) \
+  X(add,          2, FLOAT_TYPES,   T,   a + b) \
+  X(subtract,     2, FLOAT_TYPES,   T,   a - b) \
+  X(multiply,     2, FLOAT_TYPES,   T,   a * b) \
+  X(divide,       2, FLOAT_TYPES,   T,   a / b) \
+  X(mod,          2, FLOAT_TYPES,   T,   FOR_FLOAT(T, floored_mod, a, b)) \
+  X(negate,       1, FLOAT_TYPES,   T,   -a) \
+  X(abs,          1, FLOAT_TYPES,   T,   fabs(a)) \
+  X(sqrt,         1, FLOAT_TYPES,   T,   sqrt(a)) \
+  X(half_power,   1, FLOAT_TYPES,   T,   a - a == 0 ? sqrt(a + 0) : fabs(a)) \
+  X(floor,        1, FLOAT_TYPES,   T,   floor(a)) \
+  X(ceil,         1, FLOAT_TYPES,   T,   ceil(a)) \
+  X(round,        1, FLOAT_TYPES,   T,   rint(a)) \
   X(within_turn,  2, FLOAT_TYPES,   T,   POSITIVE_ANGLE(a, b)) \
   X(finite,       1, FLOAT_TYPES,   T,   a - a == 0 ? a : a - a) \
   X(gray,         3, NUMBER_TYPES,  T,   GRAY(T, a, b, c)) \

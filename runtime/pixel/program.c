@@ -18,3 +18,23 @@ const char *instruction_name(const Instruction *instruction) {
   return instruction->opcode == OP_FORMULA ? formulas[instruction->index].name
                                            : names[instruction->opcode];
 }
+
+bool is_bitwise(const Program *program) {
+  const Instruction *result = program_result(program);
+  for (int i = 0; i < program->length; i++) {
+    const Instruction *at = &program->code[i];
+    bool bitwise = is_bitwise_formula(at) || at->opcode == OP_LOAD || at->opcode == OP_HEAD ||
+                   at->opcode == OP_CONSTANT || at->opcode == OP_INSIDE;
+    if (!bitwise || at->type != result->type || at->channels != result->channels)
+      return false;
+  }
+  return true;
+}
+
+int widest_sample_bits(const Program *program) {
+  int widest = type_bits(program_result(program)->type);
+  for (int i = 0; i < program->length; i++)
+    if (program->code[i].opcode == OP_LOAD)
+      widest = MAX(widest, type_bits(program->code[i].type));
+  return widest;
+}

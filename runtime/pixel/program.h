@@ -44,6 +44,7 @@ typedef struct Program {
   Source *sources;
   u64 *constants;
   int length, source_count, constant_count;
+  int width; // Of its result.
 } Program;
 
 static inline const Instruction *program_result(const Program *program) {
@@ -56,3 +57,14 @@ static inline bool program_has(const Program *program, Opcode opcode) {
       return true;
   return false;
 }
+
+static inline bool is_bitwise_formula(const Instruction *at) {
+  return at->opcode == OP_FORMULA &&
+         (at->index == FORMULA_band || at->index == FORMULA_bor || at->index == FORMULA_bxor);
+}
+
+// Whether the program only combines bits, and so can run on whole words whatever its type.
+bool is_bitwise(const Program *program);
+
+// Among what it loads and its result.
+int widest_sample_bits(const Program *program);

@@ -5,10 +5,10 @@
 #define IS_NEGATIVE(T, a) (BITS_OF(a) >> (8 * sizeof(T) - 1))
 
 // NaN wins, and -0 is below +0.
-#define LESSER(T, a, b)                                                                            \
-  ((a) < (b) || (a) != (a) || (IS_FLOAT(T) && (a) == (b) && IS_NEGATIVE(T, a)) ? (a) : (b))
-#define GREATER(T, a, b)                                                                           \
-  ((a) > (b) || (a) != (a) || (IS_FLOAT(T) && (a) == (b) && IS_NEGATIVE(T, b)) ? (a) : (b))
+#define WINS(T, a, b, beats, zero)                                                                 \
+  ((int)(beats) | ((a) != (a)) | (IS_FLOAT(T) & ((a) == (b)) & (int)IS_NEGATIVE(T, zero)))
+#define LESSER(T, a, b) (WINS(T, a, b, (a) < (b), a) ? (a) : (b))
+#define GREATER(T, a, b) (WINS(T, a, b, (a) > (b), b) ? (a) : (b))
 
 #define SIGN_BIT(T) (ALL_BITS(T) ^ ALL_BITS(T) >> 1)
 

@@ -10,18 +10,25 @@ typedef enum Border {
   BORDER_WRAP,
 } Border;
 
-// Where `position` lands among 0..size-1, or -1 where the border's constant applies.
+SHARED u32 phase_of(u32 distance, u32 period) {
+  return distance < period ? distance : distance % period;
+}
+
+// Where `position`, which is within 3 * 2^30 of 0, lands among 0..size-1; -1 where the border's
+// constant applies.
 SHARED int border_map(Border border, i64 position, int size) {
-  if (border == BORDER_NONE || (position >= 0 && position < size))
+  if (border == BORDER_NONE || (u32)position < (u32)size)
     return (int)position;
   if (border == BORDER_CONSTANT)
     return -1;
   if (border == BORDER_REPLICATE || size == 1)
     return position < 0 ? 0 : size - 1;
-  i64 period = border == BORDER_WRAP ? size : 2 * (i64)size - 2;
-  i64 phase = position < -period || position >= period ? position % period : position;
-  phase += phase < 0 ? period : 0;
-  return (int)(phase < size ? phase : period - phase);
+  if (border == BORDER_WRAP) {
+    int phase = (int)phase_of((u32)(position < 0 ? -1 - position : position - size), size);
+    return position < 0 ? size - 1 - phase : phase;
+  }
+  u32 period = 2U * size - 2, phase = phase_of((u32)(position < 0 ? -position : position), period);
+  return (int)MIN(phase, period - phase);
 }
 
 // Position p reads origin + border_map(border, p + shift, size).
@@ -34,6 +41,28 @@ typedef struct Axis {
 SHARED int axis_map(Axis axis, Border border, int position) {
   int mapped = border_map(border, (i64)position + axis.shift, axis.size);
   return border == BORDER_CONSTANT && mapped < 0 ? -1 : mapped + axis.origin;
+}
+
+// `count` positions that read first, first + step and so on, or that are fill if `first` is -1.
+typedef struct AxisSpan {
+  int first, step, count;
+} AxisSpan;
+
+// The one that starts at `position`, cut to `most` positions.
+SHARED AxisSpan axis_span(Axis axis, Border border, int position, int most) {
+  i64 at = (i64)position + axis.shift, count = most;
+  int mapped = border_map(border, at, axis.size), step = 1;
+  if (border == BORDER_REFLECT && axis.size > 1) {
+    step = border_map(border, at + 1, axis.size) - mapped;
+    count = step > 0 ? axis.size - mapped : mapped + 1;
+  } else if (border == BORDER_WRAP || (border != BORDER_NONE && mapped == at && at >= 0)) {
+    count = axis.size - mapped;
+  } else if (border != BORDER_NONE) {
+    step = 0, count = at < 0 ? -at : most;
+  }
+  AxisSpan span = {border == BORDER_CONSTANT && mapped < 0 ? -1 : mapped + axis.origin, step,
+                   (int)MIN(count, most)};
+  return span;
 }
 
 typedef struct Source {

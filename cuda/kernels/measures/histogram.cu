@@ -15,17 +15,21 @@ KERNEL __launch_bounds__(1024)
   int own = (WIDE ? thread_x() % Input0::CHANNELS * bins.count : 0) - first;
   u32 *copy = counters + threadIdx.x % COPIES;
   if (thread_x() < threads)
-    visit(shape, thread_x(), threads, in, mask, [&](int channel, T sample, bool taken) {
-      if constexpr (BINNING == BY_VALUE) {
-        if (taken)
-          atomicAdd(&copy[(channel * 256 + (u8)(sample - LOWEST(T))) * COPIES], 1);
-      } else {
-        u32 bin = BINNING == BY_SHIFT ? shifted_bin(bins, low, sample) : scaled_bin(bins, sample);
-        u32 index = own + channel * bins.count + bin;
-        if (taken && bin < bins.count && index < slice)
-          atomicAdd(&copy[index * COPIES], 1);
-      }
-    });
+    visit(
+        shape, thread_x(), threads, in, mask,
+        [&](int channel, T sample, bool taken) {
+          if constexpr (BINNING == BY_VALUE) {
+            if (taken)
+              atomicAdd(&copy[(channel * 256 + (u8)(sample - LOWEST(T))) * COPIES], 1);
+          } else {
+            u32 bin =
+                BINNING == BY_SHIFT ? shifted_bin(bins, low, sample) : scaled_bin(bins, sample);
+            u32 index = own + channel * bins.count + bin;
+            if (taken && bin < bins.count && index < slice)
+              atomicAdd(&copy[index * COPIES], 1);
+          }
+        },
+        [](int) {});
   __syncthreads();
 
   for (int i = threadIdx.x; i < slice; i += blockDim.x) {

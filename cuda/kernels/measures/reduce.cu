@@ -12,7 +12,8 @@ struct Lane {
   i64 whole_sum = 0;
   u64 whole_squares = 0;
   f64 sum = 0, squares = 0;
-  u32 count = 0;
+  u32 count = 0, run_squares = 0;
+  i32 run_sum = 0; // Small samples add up in 32 bits for the length of a run.
 
   SHARED void take(T sample, bool taken) {
     if constexpr (WHAT == MEASURE_EXTREMES) {
@@ -25,12 +26,21 @@ struct Lane {
     count += taken;
     if constexpr (IS_FLOAT(T))
       sum += sample;
+    else if constexpr (IS_SMALL)
+      run_sum += sample;
     else
       whole_sum += sample;
-    if constexpr (WHAT == MEASURE_SQUARES && IS_SMALL)
+    if constexpr (WHAT == MEASURE_SQUARES && sizeof(T) == 1)
+      run_squares += sample * sample;
+    else if constexpr (WHAT == MEASURE_SQUARES && IS_SMALL)
       whole_squares += (u32)sample * (u32)sample;
     else if constexpr (WHAT == MEASURE_SQUARES)
       squares = fma((f64)sample, (f64)sample, squares);
+  }
+
+  SHARED void end_run() {
+    whole_sum += run_sum, whole_squares += run_squares;
+    run_sum = 0, run_squares = 0;
   }
 
   SHARED Tally tally() const {
@@ -75,8 +85,10 @@ KERNEL __launch_bounds__(512)
   if (WIDE && thread_x() >= threads)
     return;
   Lane lanes[GROUP];
-  visit(shape, thread_x(), threads, in, mask,
-        [&](int channel, T sample, bool taken) { lanes[channel].take(sample, taken); });
+  visit(
+      shape, thread_x(), threads, in, mask,
+      [&](int channel, T sample, bool taken) { lanes[channel].take(sample, taken); },
+      [&](int channel) { lanes[channel].end_run(); });
   if constexpr (WIDE) {
     parts[thread_x()] = lanes[0].tally();
   } else {

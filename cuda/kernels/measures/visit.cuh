@@ -6,11 +6,11 @@ constexpr int GROUP = Input0::GROUP;
 constexpr bool WIDE = GROUP != Input0::CHANNELS;
 
 // Thread number `thread` of `threads` calls take(channel, sample, taken) for its share, RUN
-// positions at a time. In a wide image its channel is thread % CHANNELS, if `threads` is a multiple
-// of that, and `take` is told channel 0.
-template <class Take>
+// positions at a time, each time followed by end_run(channel). In a wide image its channel is
+// thread % CHANNELS, if `threads` is a multiple of that, and `take` is told channel 0.
+template <class Take, class EndRun>
 SHARED void visit(Shape shape, int thread, int threads, const Input0 &in, const Input1 &mask,
-                  Take take) {
+                  Take take, EndRun end_run) {
   int positions = row_samples(shape) / GROUP, runs = CEIL_DIV(positions, RUN);
   int across = threads % runs, down = threads / runs;
   for (int run = thread % runs, y = thread / runs; y < shape.height; y += down) {
@@ -25,6 +25,9 @@ SHARED void visit(Shape shape, int thread, int threads, const Input0 &in, const 
       take_all(~0U);
     else
       take_all((MASKED ? mask.read<RUN>(x, y).words[0] : ~0U) & ~0U >> (32 - MIN(left, RUN)));
+#pragma unroll
+    for (int channel = 0; channel < GROUP; channel++)
+      end_run(channel);
     run += across;
     if (run >= runs)
       run -= runs, y++;

@@ -3,15 +3,23 @@
 #include "ops/measures/selection.h"
 #include "pixel/measures/tally.h"
 
-enum { WARP = 32, RUN_BYTES = 32, REDUCE_BLOCK = 512, HISTOGRAM_BLOCK = 1024 };
+enum {
+  WARP = 32,
+  RUN_BYTES = 32,
+  REDUCE_BLOCK = 512,
+  HISTOGRAM_BLOCK = 1024,
+  COUNTED_PER_THREAD = 256
+};
 
 typedef struct Visit {
   int run, threads, blocks;
 } Visit;
 
-static Visit plan_visit(Shape shape, int block, int blocks_per_multiprocessor) {
+static Visit plan_visit(const Input *in, int block, int blocks_per_multiprocessor) {
+  Shape shape = in->shape;
+  int sample_size = CEIL_DIV(widest_sample_bits(&in->program), 8);
   bool wide = shape.channels > NARROW_CHANNELS;
-  int run = wide ? 1 : MAX(RUN_BYTES / type_size(shape.type) / (shape.channels > 1 ? 2 : 1), 1);
+  int run = wide ? 1 : MAX(RUN_BYTES / sample_size / (shape.channels > 1 ? 2 : 1), 1);
   i64 runs = (i64)CEIL_DIV(shape.width, run) * shape.height * (wide ? shape.channels : 1);
   int blocks =
       (int)MIN(CEIL_DIV(runs, block), (i64)gpu.multiprocessors * blocks_per_multiprocessor);
@@ -21,7 +29,7 @@ static Visit plan_visit(Shape shape, int block, int blocks_per_multiprocessor) {
 
 static bool reduce(Task *task) {
   const Input *in = task->inputs;
-  Visit visit = plan_visit(in->shape, REDUCE_BLOCK, 4);
+  Visit visit = plan_visit(in, REDUCE_BLOCK, 4);
   int channels = in->shape.channels;
   int count = channels > NARROW_CHANNELS ? visit.threads / channels : visit.blocks;
   Tally *parts = task_scratch(task, (i64)sizeof *parts * count * channels);
@@ -54,7 +62,7 @@ static bool histogram(Task *task) {
                   bins.low == (in->shape.type == TYPE_u8   ? 0
                                : in->shape.type == TYPE_i8 ? -128
                                                            : NAN);
-  Visit visit = plan_visit(in->shape, HISTOGRAM_BLOCK, slice * copies > room / 2 ? 1 : 2);
+  Visit visit = plan_visit(in, HISTOGRAM_BLOCK, slice * copies > room / 2 ? 1 : 2);
   return gpu_fill(task->out.data, 0, shape_bytes(task->shape)) &&
          launch(&(Launch){
              .file = "measures/histogram.cu",
@@ -73,5 +81,22 @@ static bool histogram(Task *task) {
          });
 }
 
+static bool count_on(Task *task) {
+  const Input *in = task->inputs;
+  int run = CLAMP(8 * RUN_BYTES / widest_sample_bits(&in->program), 8,
+                  is_bitwise(&in->program) ? 128 : 32);
+  int rows = COUNTED_PER_THREAD / run;
+  return gpu_fill(task->out.data, 0, shape_bytes(task->shape)) &&
+         launch(&(Launch){
+             .file = "measures/count_on.cu",
+             .kernel = "count_on",
+             .constants = {{"RUN", run}, {"ROWS", rows}},
+             .grid = cover(CEIL_DIV(in->shape.width, run), CEIL_DIV(in->shape.height, rows)),
+             .arguments = {&in->shape, &task->out.data},
+             .reads = {&in->program},
+         });
+}
+
+CUDA_SCHEDULE(count_on, count_on);
 CUDA_SCHEDULE(reduce, reduce);
 CUDA_SCHEDULE(histogram, histogram);

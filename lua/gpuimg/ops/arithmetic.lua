@@ -8,13 +8,28 @@ local define = require("gpuimg.define").family("Arithmetic")
 local IMG, A, B = { "img", kinds.image }, { "a", kinds.operand }, { "b", kinds.operand }
 local FLOATING = " The result is `f64` if an image is `u32`, `i32` or `f64`, else `f32`, so it never wraps or clips."
 
+---Powers that can come out exact, such as 10 ^ 3, go through `f64`. A gamma curve need not.
+---@param formula string
+---@param name gpuimg.Type
+---@param a gpuimg.Operand
+---@param b gpuimg.Operand
+---@return gpuimg.Image
+local function power(formula, name, a, b)
+  if b == 2 then
+    return pixel.formula("multiply", name, a, a)
+  elseif b == 0.5 then
+    return pixel.formula("half_power", name, a)
+  end
+  return pixel.formula(type(b) == "number" and b % 0.25 > 0 and "quick_pow" or formula, name, a, b)
+end
+
 for _, op in ipairs {
   { "add", "__add", "+", "" },
   { "subtract", "__sub", "-", "" },
   { "multiply", "__mul", "*", "" },
   { "divide", "__div", "/", "" },
   { "mod", "__mod", "%", " It is floored, as in Lua, and exact." },
-  { "pow", "__pow", "^", " It is C's `pow`." },
+  { "pow", "__pow", "^", " It is C's `pow`.", power },
 } do
   define {
     name = op[1],
@@ -23,7 +38,7 @@ for _, op in ipairs {
     help = ("The same as `a %s b`.%s%s"):format(op[3], op[4], FLOATING),
     example = ([[local result = gi.noise(8, 8) %s 2]]):format(op[3]),
     run = function(a, b)
-      return pixel.formula(op[1], types.arithmetic(a, b), a, b)
+      return (op[5] or pixel.formula)(op[1], types.arithmetic(a, b), a, b)
     end,
   }
 end

@@ -134,7 +134,8 @@ define {
   help = [[From one colour space to another, on OpenCV's scales. For `u8`, hue is 0..179, L is times 2.55, and a, b, Cb
     and Cr are around 128. For floats, RGB is 0..1, hue 0..360, L 0..100, and Cb and Cr are around 0.5. Alpha passes
     through.]],
-  example = [[local red = gi.noise(8, 8, {channels = 3}):convert("rgb", "hsv"):in_range({0, 100, 100}, {10, 255, 255})]],
+  example = [[local hsv = gi.noise(8, 8, {channels = 3}):convert("rgb", "hsv")
+local red = hsv:in_range({0, 100, 100}, {10, 255, 255})]],
   run = function(img, from, to)
     local name, only_reorders = img.type, from:find("^[rb]g[rb]$") and to:find("^[rb]g[rb]$")
     if from == to then

@@ -9,7 +9,7 @@ local types = require "gpuimg.types"
 local define = require("gpuimg.define").family("Colour")
 
 ---@param img gpuimg.Image Of integers.
----@param entries gpuimg.Image One row.
+---@param entries gpuimg.Image One row. It is freed, so that its memory serves the next call.
 ---@return gpuimg.Image
 local function look_up(img, entries)
   local width, height, channels, name = core.shape(img)
@@ -21,9 +21,11 @@ local function look_up(img, entries)
   if entries.channels > math.max(channels, pixel.NARROW_CHANNELS) then
     indices = core.formula("bor", index_type, indices, core.constant(width, height, entries.channels, index_type, 0))
   end
-  local inputs = { indices, core.cast(entries, entry_type) }
+  local inputs = { indices, entries.type == "bit" and core.cast(entries, "u8") or entries }
   local found = core.apply("lookup", inputs, {}, width, height, math.max(channels, entries.channels), entry_type)
-  return core.cast(found, entries.type)
+  found = core.cast(found, entries.type)
+  core.free(entries)
+  return found
 end
 
 ---@param list (number|number[])[]
@@ -70,11 +72,11 @@ gi.noise(8, 8):lut(gamma, {type = "u8"})]],
 ---@param range number[]?
 ---@return gpuimg.Image
 local function palette_index(img, map, range)
-  local last = palettes.COLOURS - 1
   if map == "labels" then
-    return core.cast(img, "bit"):where(((img - 1) % palettes.COLOURS):floor() + 1, 0)
+    return core.cast(img, "bit"):where(core.cast(((img - 1) % palettes.COLOURS):floor(), "u8"), palettes.BLACK)
   end
-  return (measure.fraction(img, range, "u8") * last):clamp(0, last):round() + 1
+  local index = core.cast(measure.stretched(img, range, "u8", palettes.COLOURS - 1), "u8")
+  return types.info[img.type].float and img:eq(img):where(index, palettes.BLACK) or index
 end
 
 define {
@@ -90,7 +92,7 @@ define {
       errors.raise('the map "labels" takes no range')
     end
     local colours = palettes.bytes(options.map)
-    local indices = core.cast(palette_index(img, options.map, options.range), "u16")
+    local indices = palette_index(img, options.map, options.range)
     return look_up(indices, core.from_bytes(colours, #colours / 3, 1, 3, "u8"))
   end,
 }

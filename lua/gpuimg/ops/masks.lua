@@ -183,6 +183,9 @@ define {
   help = "One-channel `bit`: on where every channel lies within its bounds, ends included.",
   example = [[gi.noise(8, 8, {channels = 3}):in_range({200, 0, 0}, {255, 80, 80})]],
   run = function(img, low, high)
+    if types.common(img, low, high) == img.type then
+      return fold.all(pixel.formula("within", img.type, img, low, high))
+    end
     return core.formula("band", "bit", compare("ge", img, low), compare("le", img, high)):all()
   end,
 }

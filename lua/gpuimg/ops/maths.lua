@@ -129,12 +129,13 @@ define {
     0..1 for floats. What lies beyond is clamped. A constant image gives the low end.]],
   example = [[gi.noise(8, 8, {type = "u16"}):rescale("u8", {from = {1000, 60000}})]],
   run = function(img, name, options)
-    local info, fraction = types.info[name], measure.fraction(img, options.from, name)
+    local info = types.info[name]
+    local stretched = measure.stretched(img, options.from, name, info.float and 1 or info.highest - info.lowest)
     if info.float then
-      return core.cast(fraction:clamp(0, 1), name)
+      return core.cast(stretched:clamp(0, 1), name)
     elseif name == "bit" then
-      return fraction:gt(0.5)
+      return stretched:gt(0.5)
     end
-    return core.cast(fraction * (info.highest - info.lowest) + info.lowest, name)
+    return core.cast(info.lowest == 0 and stretched or stretched + info.lowest, name)
   end,
 }

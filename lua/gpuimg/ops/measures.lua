@@ -112,7 +112,7 @@ local function counts_of(img, bins, low, high, mask)
     errors.raise("bins times channels must be at most %d, got %d times %d", MAX_COUNTERS, bins, img.channels)
   end
   local inputs, parameters = measure.selection(img, mask), { low = low, high = high }
-  return core.to_table(core.apply("histogram", inputs, parameters, bins, img.channels, 1, "f64"))
+  return measure.numbers("histogram", inputs, parameters, bins, img.channels)
 end
 
 define {

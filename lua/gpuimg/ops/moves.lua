@@ -14,7 +14,8 @@ define {
     in. It makes no copy, so an expression of shifts runs as one kernel.]],
   example = 'local img = gi.noise(8, 8)\nlocal step = img - img:shift(1, 0, {border = "replicate"})',
   run = function(img, dx, dy, options)
-    return pixel.view(img, -dx, -dy, img.width, img.height, options.border)
+    local width, height = core.shape(img)
+    return pixel.view(img, -dx, -dy, width, height, options.border)
   end,
 }
 

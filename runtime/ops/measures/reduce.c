@@ -6,7 +6,13 @@
 #include <stdlib.h>
 
 // The parts do not depend on the number of threads, so neither does a sum of floats.
-enum { MAX_PARTS = 64, SAMPLES_PER_PART = 1 << 18, LANES = 192, ROUNDS_PER_READ = 32 };
+enum {
+  MAX_PARTS = 64,
+  SAMPLES_PER_PART = 1 << 18,
+  LANES = 192,
+  BUNDLE = 64,
+  ROUNDS_PER_READ = 128
+};
 
 typedef struct Reduction {
   Measure measure;
@@ -21,43 +27,85 @@ typedef struct Lanes {
   i64 *counts;
 } Lanes;
 
-// `on` is NULL without a mask. `counts` goes down for each sample left out.
-#define DEFINE_LOOPS(T, Sum)                                                                       \
-  SHARED void widen_##T(T *restrict low, T *restrict high, const T *in, const bit *on, int n) {    \
-    for (int i = 0; i < n; i++) {                                                                  \
-      bool taken = (!on || on[i]) & (in[i] == in[i]);                                              \
-      T lesser = taken ? in[i] : TOP(T), greater = taken ? in[i] : BOTTOM(T);                      \
-      low[i] = RISING_BITS(T, lesser) < RISING_BITS(T, low[i]) ? lesser : low[i];                  \
-      high[i] = RISING_BITS(T, greater) > RISING_BITS(T, high[i]) ? greater : high[i];             \
-    }                                                                                              \
+// What falls on a bundle of lanes from `lane` on: the samples from `first`, `first + step` and so
+// on.
+typedef struct Share {
+  int lane, first, end, step;
+} Share;
+
+// `on` is NULL without a mask. `counts` goes down for each sample left out. Within one read, sums
+// stay in the narrowest types that hold them, Part and Square, since those fill a vector best.
+#define DEFINE_LOOPS(T, Part, Square, Sum)                                                         \
+  SHARED T or_else_##T(T sample, bool taken, T other) {                                            \
+    __typeof__(BITS_OF(sample)) mask = -(__typeof__(mask))taken;                                   \
+    return FROM_BITS(T, (BITS_OF(sample) & mask) | (BITS_OF(other) & ~mask));                      \
   }                                                                                                \
-  SHARED void add_##T(Sum *restrict sums, f64 *restrict squares, i64 *restrict counts,             \
-                      const T *in, const bit *on, int n, bool squared) {                           \
-    for (int i = 0; i < n; i++) {                                                                  \
-      bool taken = (!on || on[i]) & (in[i] == in[i]);                                              \
-      T sample = taken ? in[i] : 0;                                                                \
-      sums[i] += sample;                                                                           \
-      if (squared)                                                                                 \
-        squares[i] += (f64)sample * sample;                                                        \
-      if (on || IS_FLOAT(T))                                                                       \
-        counts[i] -= !taken;                                                                       \
-    }                                                                                              \
+  /* These take `n` lanes. With a constant n they stay in registers. */                            \
+  SHARED void widen_##T(Lanes lanes, Share share, const T *in, const bit *on, int n) {             \
+    T low[BUNDLE], high[BUNDLE];                                                                   \
+    for (int i = 0; i < n; i++)                                                                    \
+      low[i] = ((T *)lanes.first)[share.lane + i], high[i] = ((T *)lanes.second)[share.lane + i];  \
+    for (i64 at = share.first; at < share.end; at += share.step)                                   \
+      for (int i = 0; i < n; i++) {                                                                \
+        bool taken = !on || on[at + i];                                                            \
+        T lesser = or_else_##T(in[at + i], taken, TOP(T)),                                         \
+          greater = or_else_##T(in[at + i], taken, BOTTOM(T));                                     \
+        /* Of two zeros, -0 has all the bits of the other. */                                      \
+        T tie = or_else_##T(lesser, IS_FLOAT(T) && lesser == low[i], 0);                           \
+        low[i] = FROM_BITS(T, BITS_OF((T)MIN(low[i], lesser)) | BITS_OF(tie));                     \
+        tie = or_else_##T(greater, IS_FLOAT(T) && greater == high[i], FROM_BITS(T, ALL_BITS(T)));  \
+        high[i] = FROM_BITS(T, BITS_OF((T)MAX(high[i], greater)) & BITS_OF(tie));                  \
+      }                                                                                            \
+    for (int i = 0; i < n; i++)                                                                    \
+      ((T *)lanes.first)[share.lane + i] = low[i], ((T *)lanes.second)[share.lane + i] = high[i];  \
   }                                                                                                \
-  SHARED void take_##T(Measure measure, Lanes lanes, const T *in, const bit *on, int n) {          \
+  SHARED void add_##T(Lanes lanes, Share share, const T *in, const bit *on, int n, bool squared) { \
+    Part sums[BUNDLE] = {0};                                                                       \
+    Square squares[BUNDLE] = {0};                                                                  \
+    __typeof__(BITS_OF(*in)) left_out[BUNDLE] = {0};                                               \
+    for (i64 at = share.first; at < share.end; at += share.step)                                   \
+      for (int i = 0; i < n; i++) {                                                                \
+        bool taken = (!on || on[at + i]) & (in[at + i] == in[at + i]);                             \
+        T sample = or_else_##T(in[at + i], taken, 0);                                              \
+        sums[i] += sample;                                                                         \
+        if (squared)                                                                               \
+          squares[i] += (Square)sample * (Square)sample;                                           \
+        if (on || IS_FLOAT(T))                                                                     \
+          left_out[i] += !taken;                                                                   \
+      }                                                                                            \
+    for (int i = 0; i < n; i++)                                                                    \
+      ((Sum *)lanes.first)[share.lane + i] += sums[i];                                             \
+    for (int i = 0; squared && i < n; i++)                                                         \
+      lanes.squares[share.lane + i] += squares[i];                                                 \
+    for (int i = 0; (on || IS_FLOAT(T)) && i < n; i++)                                             \
+      lanes.counts[share.lane + i] -= (i64)left_out[i];                                            \
+  }                                                                                                \
+  SHARED void take_share_##T(Measure measure, Lanes lanes, Share share, const T *in,               \
+                             const bit *on, int n) {                                               \
     if (measure == MEASURE_EXTREMES)                                                               \
-      widen_##T(lanes.first, lanes.second, in, on, n);                                             \
+      widen_##T(lanes, share, in, on, n);                                                          \
     else if (measure == MEASURE_SUMS)                                                              \
-      add_##T(lanes.first, lanes.squares, lanes.counts, in, on, n, false);                         \
+      add_##T(lanes, share, in, on, n, false);                                                     \
     else                                                                                           \
-      add_##T(lanes.first, lanes.squares, lanes.counts, in, on, n, true);                          \
+      add_##T(lanes, share, in, on, n, true);                                                      \
+  }                                                                                                \
+  SHARED void take_##T(Measure measure, Lanes lanes, int width, const T *in, const bit *on,        \
+                       int count) {                                                                \
+    for (int lane = 0; lane < MIN(width, count); lane += BUNDLE) {                                 \
+      int whole = width - lane < BUNDLE ? 0 : (count - lane - BUNDLE + width) / width;             \
+      take_share_##T(measure, lanes, (Share){lane, lane, lane + whole * width, width}, in, on,     \
+                     BUNDLE);                                                                      \
+      for (int at = lane + whole * width; at < count; at += width)                                 \
+        take_share_##T(measure, lanes, (Share){lane, at, at + 1, 1}, in, on,                       \
+                       MIN(MIN(width - lane, count - at), BUNDLE));                                \
+    }                                                                                              \
   }                                                                                                \
   VECTORISED static void gather_##T(Measure measure, Lanes lanes, int width, const void *samples,  \
                                     const bit *on, int count) {                                    \
-    for (int done = 0; done < count; done += width)                                                \
-      if (on)                                                                                      \
-        take_##T(measure, lanes, (const T *)samples + done, on + done, MIN(width, count - done));  \
-      else                                                                                         \
-        take_##T(measure, lanes, (const T *)samples + done, NULL, MIN(width, count - done));       \
+    if (on)                                                                                        \
+      take_##T(measure, lanes, width, samples, on, count);                                         \
+    else                                                                                           \
+      take_##T(measure, lanes, width, samples, NULL, count);                                       \
   }                                                                                                \
   static void clear_##T(Measure measure, Lanes lanes, int i) {                                     \
     if (measure == MEASURE_EXTREMES)                                                               \
@@ -72,8 +120,13 @@ typedef struct Lanes {
     return IS_FLOAT(T) ? (Tally){(f64)sum, 0, lanes.squares[i], (f64)lanes.counts[i]}              \
                        : tally_of_integers((i64)sum, lanes.squares[i], lanes.counts[i]);           \
   }
-INTEGER_TYPES(DEFINE_LOOPS, i64)
-FLOAT_TYPES(DEFINE_LOOPS, f64)
+DEFINE_LOOPS(u8, u16, i32, i64)
+DEFINE_LOOPS(i8, i16, i32, i64)
+DEFINE_LOOPS(u16, i32, f64, i64)
+DEFINE_LOOPS(i16, i32, f64, i64)
+DEFINE_LOOPS(u32, i64, f64, i64)
+DEFINE_LOOPS(i32, i64, f64, i64)
+FLOAT_TYPES(DEFINE_LOOPS, f64, f64, f64)
 
 #define LIST_LOOPS(T, ...) [TYPE_##T] = {gather_##T, clear_##T, tally_##T},
 static const struct {
@@ -108,7 +161,7 @@ static void reduce_part(const Reduction *job, int part, const Selection *selecti
 static void reduce_band(Band *band) {
   const Reduction *job = band->context;
   Selection selection = selection_new(band, job->pixels * ROUNDS_PER_READ);
-  i64 bytes = 8L * job->pixels * selection.shape.channels;
+  i64 bytes = 8L * ROUND_UP((i64)job->pixels * selection.shape.channels, BUNDLE);
   Lanes lanes = {band_scratch(band, bytes), band_scratch(band, bytes), band_scratch(band, bytes),
                  band_scratch(band, bytes)};
   for (int part = band->first; part < band->end; part++)
@@ -120,7 +173,8 @@ static bool reduce(Task *task) {
   i64 samples = (i64)row_samples(shape) * shape.height;
   Reduction job = {int_parameter(task, "measure"),
                    (int)CLAMP(samples / SAMPLES_PER_PART, 1, MIN(MAX_PARTS, shape.height)),
-                   shape.channels <= NARROW_CHANNELS ? 128 : CEIL_DIV(LANES, shape.channels), NULL};
+                   shape.channels <= NARROW_CHANNELS ? BUNDLE : CEIL_DIV(LANES, shape.channels),
+                   NULL};
   job.tallies = allocate(sizeof(Tally) * job.parts * shape.channels);
   bool done =
       job.tallies && run_in_bands(task, job.parts, samples / job.parts, 0, reduce_band, &job);
