@@ -25,6 +25,8 @@ local gi = require "gpuimg"
 ---@field size? integer[] `{ width, height }`, if not the run's.
 ---@field bytes? fun(width: integer, height: integer): number What must move, if not the inputs and results once.
 ---@field on_host? boolean The CPU's peers run beside a GPU too, as for files.
+---@field peers_may_refuse? boolean A peer that raises is no failure.
+---@field frees_results? boolean At once, so that a short run does not time the growth of the memory pool.
 
 local bench = {}
 

@@ -9,6 +9,7 @@ import ctypes.util
 import os
 
 import cupy as cp
+import numpy as np
 
 LIBRARIES = ["nppc", "nppial", "nppicc", "nppidei", "nppif", "nppig", "nppim", "nppist", "nppisu", "nppitc"]
 REPLICATE = 2  # NppiBorderType
@@ -106,6 +107,17 @@ class Functions:
                 self.recorded.append(entry)
 
         return call
+
+    def fetch(self, array):
+        """Brings a result to the host, as a program that decides something by it must."""
+        host = np.empty(array.shape, array.dtype)
+
+        def copy():
+            cp.cuda.runtime.memcpy(host.ctypes.data, array.data.ptr, array.nbytes, cp.cuda.runtime.memcpyDeviceToHost)
+            return 0
+
+        if self.recorded is not None:
+            self.recorded.append((copy, [], array))
 
     def record(self, work, *arguments):
         """A function that repeats just the NPP calls of `work`, on the same buffers, as C would make them."""

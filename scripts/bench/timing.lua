@@ -7,17 +7,20 @@ local timing = {}
 local WARM_ROUNDS, WARM_SECONDS, BATCHES, BATCH_SECONDS, ENOUGH_SECONDS = 40, 0.3, 7, 0.02, 0.5
 local GPU_COPY_BYTES, CPU_COPY_BYTES = 2 ^ 28, 2 ^ 26
 
+---Scales the time spent on each measurement.
+timing.patience = 1
+
 ---Seconds a call: the median of several batches, once kernels are compiled and memory pools are full.
 ---@param batch fun(rounds: integer): number Runs that many calls, waits, and returns the seconds.
 ---@return number
 function timing.measure(batch)
   batch(1)
   local each = batch(1)
-  local rounds = math.min(WARM_ROUNDS, math.floor(WARM_SECONDS / each))
+  local rounds = math.min(WARM_ROUNDS, math.floor(timing.patience * WARM_SECONDS / each))
   each = rounds > 0 and batch(rounds) / rounds or each
-  rounds = math.ceil(BATCH_SECONDS / each)
+  rounds = math.ceil(timing.patience * BATCH_SECONDS / each)
   local times, spent = {}, 0
-  while #times < BATCHES and spent < ENOUGH_SECONDS do
+  while #times < BATCHES and spent < timing.patience * ENOUGH_SECONDS do
     local seconds = batch(rounds)
     times[#times + 1], spent = seconds / rounds, spent + seconds
   end
