@@ -99,6 +99,16 @@ describe("resize", function()
     end
   end)
 
+  it("halves with ties to even", function()
+    trials.run(10, 4, 45, function(trial)
+      local img = trial.random:plain(2 * trial.width, 2 * trial.height, trial.channels, trial.type, true)
+      local exact = geometry.resize(img, trial.width, trial.height, "area")
+      local result = trial:given(img):resize(trial.width, trial.height, { method = "area" })
+      local type = filters.mean_type(img.type)
+      plain.check(filters.cast(exact, type), result, "trial " .. trial.number, plain.is_float(type) and 1e-4 or 0)
+    end)
+  end)
+
   it("does not alias, nor blend masks and labels, by default", function()
     local stripes = (gi.coords(90, 6) % 2 * 200):cast("u8"):eval()
     assert.same({ { 100, 100, 100 } }, stripes:resize(3, 1):to_table())

@@ -40,6 +40,8 @@ describe("box", function()
     for _, case in ipairs {
       { 9000, 2, 1, "u8", 6, 2, "reflect" },
       { 3100, 2, 3, "u8", 7, 1, "reflect" },
+      { 60, 30, 1, "u16", 5, 5, "replicate" },
+      { 60, 30, 1, "u8", 127, 1, "replicate" },
       { 20, 150, 1, "u8", 3, 61, "replicate" },
       { 700, 1, 3, "u8", 301, 1, "replicate" },
       { 5, 4, 1, "u16", 201, 202, "reflect" },
@@ -207,6 +209,17 @@ describe("a linear filter", function()
         end)
       )
       assert.is_true(fused:equals(gi[name](img:bxor(3):eval(), argument):eval():gt(0.5):bxor(img:gt(99))), name)
+    end
+  end)
+
+  it("gives the same far from the edges as near them, as does the median", function()
+    local img = gi.noise(700, 300):eval():shift(5, -3, { border = 9 }):bxor(1)
+    for name, argument in pairs { box = 7, gaussian = 2, convolve = { { 1, 2 }, { 3, 4 } }, median = 3 } do
+      local whole = gi[name](img, argument):eval()
+      for top = 10, 250, 40 do
+        local near = gi[name](img:crop(290, top - 10, 120, 60), argument)
+        assert.is_true(whole:crop(300, top, 100, 40):equals(near:crop(10, 10, 100, 40)), name)
+      end
     end
   end)
 

@@ -12,6 +12,14 @@ local BORDERS = { constant = 1, replicate = 2, reflect = 3, wrap = 4 }
 ---Beyond this, a tile of the result needs more of a row than a block can hold.
 local MOST_SHRINKING = 32
 
+---A cast that makes no second handle, which would keep a freed result alive until it is collected.
+---@param img gpuimg.Image
+---@param name gpuimg.Type
+---@return gpuimg.Image
+function geometry.as_type(img, name)
+  return img.type == name and img or core.cast(img, name)
+end
+
 ---The image, with a byte for each sample of a `bit` image.
 ---@param img gpuimg.Image
 ---@return gpuimg.Image
@@ -37,7 +45,7 @@ end
 function geometry.transpose(img, turn)
   local width, height, channels, name = core.shape(img)
   local samples = geometry.unpacked(img)
-  return core.cast(
+  return geometry.as_type(
     core.apply("transpose", { samples }, { turn = turn or 0 }, height, width, channels, samples.type),
     name
   )

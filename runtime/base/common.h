@@ -34,6 +34,14 @@
 #define FOR_SIZE(name, size)                                                                       \
   ((size) == 1 ? name##_u8 : (size) == 2 ? name##_u16 : (size) == 4 ? name##_u32 : name##_u64)
 
+// function(..., count), where a count of up to 4 is a constant, for which it is compiled anew.
+#define WITH_FEW(function, count, ...)                                                             \
+  ((count) == 1   ? function(__VA_ARGS__, 1)                                                       \
+   : (count) == 2 ? function(__VA_ARGS__, 2)                                                       \
+   : (count) == 3 ? function(__VA_ARGS__, 3)                                                       \
+   : (count) == 4 ? function(__VA_ARGS__, 4)                                                       \
+                  : function(__VA_ARGS__, count))
+
 // Opens a function that runs before main, by which a file adds itself to a registry.
 #define AT_LOAD(name) __attribute__((constructor)) static void name(void)
 

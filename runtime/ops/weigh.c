@@ -14,19 +14,17 @@ void *real_row(Band *band, Type real, i64 samples) {
   VECTORISED static void weigh_##T(T *restrict out, const void *const *rows, const T *weights,     \
                                    int taps, i64 samples) {                                        \
     enum { BLOCK = BLOCK_BYTES / sizeof(T) };                                                      \
+    T last[BLOCK];                                                                                 \
     for (i64 first = 0; first < samples; first += BLOCK) {                                         \
-      T sums[BLOCK];                                                                               \
-      for (int i = 0; i < BLOCK; i++)                                                              \
-        sums[i] = fma(weights[0], ((const T *)rows[0])[first + i], (T)0);                          \
-      for (int tap = 1; tap < taps; tap++) {                                                       \
-        const T *row = (const T *)rows[tap] + first, weight = weights[tap];                        \
-        __asm__("" : "+r"(row)); /* Or gcc merges taps, and then does not vectorise. */            \
-        for (int i = 0; i < BLOCK; i++)                                                            \
-          sums[i] = fma(weight, row[i], sums[i]);                                                  \
-      }                                                                                            \
-      for (int i = 0; i < BLOCK; i++)                                                              \
-        out[first + i] = sums[i];                                                                  \
+      VECTOR_OF(T) sums[BLOCK / LANES(T)] = {0};                                                   \
+      for (int tap = 0; tap < taps; tap++)                                                         \
+        UNROLLED for (int i = 0; i < COUNT_OF(sums); i++)                                          \
+            ADD_WEIGHED(T, sums[i], weights[tap], (const T *)rows[tap] + first + i * LANES(T));    \
+      T *to = first + BLOCK <= samples ? out + first : last;                                       \
+      UNROLLED for (int i = 0; i < COUNT_OF(sums); i++)((VECTOR_OF(T) *)to)[i] = sums[i];          \
     }                                                                                              \
+    if (samples % BLOCK)                                                                           \
+      memcpy(out + samples / BLOCK * BLOCK, last, samples % BLOCK * sizeof(T));                    \
   }
 FLOAT_TYPES(DEFINE_WEIGH, )
 
@@ -40,6 +38,8 @@ void weigh(Type real, void *out, const void *const *rows, const void *weights, i
 
 void read_reals(const Reader *reader, void *reals, int x, int y, int count) {
   const Instruction *result = program_result(reader->program);
+  if (type_is_float(result->type))
+    return interpret(reader->interpreter, x, y, count, NULL, reals);
   cast_loop(real_type(result->type), result->type)(reals, read_row(reader, x, y, count), NULL, NULL,
                                                    (i64)count * result->channels);
 }

@@ -3,10 +3,26 @@
 #include "cpu/rows.h"
 #include "pixel/real.h"
 
-// Zeroed room for that many reals, and for what `weigh` reads and writes past them.
+// Sums that are vectors stay in registers, where an array would not.
+enum { VECTOR_BYTES = 32 };
+typedef f32 Vector_f32 __attribute__((vector_size(VECTOR_BYTES), aligned(4), may_alias));
+typedef f64 Vector_f64 __attribute__((vector_size(VECTOR_BYTES), aligned(8), may_alias));
+#define VECTOR_OF(T) Vector_##T
+#define LANES(T) (i64)(sizeof(VECTOR_OF(T)) / sizeof(T))
+
+// C has no fma for vectors, but compilers make one of this.
+#define ADD_WEIGHED(T, sums, weight, values)                                                       \
+  do {                                                                                             \
+    VECTOR_OF(T) before = (sums), after, terms = *(const VECTOR_OF(T) *)(values);                  \
+    _Pragma("GCC unroll 1") for (int lane = 0; lane < LANES(T); lane++) after[lane] =              \
+        fma(weight, terms[lane], before[lane]);                                                    \
+    (sums) = after;                                                                                \
+  } while (0)
+
+// Zeroed room for that many reals, and for what `weigh` reads past them.
 void *real_row(Band *band, Type real, i64 samples);
 
-// out[i] = the sum over the taps of weights[tap] * rows[tap][i]. All rows come from real_row.
+// out[i] = the sum over the taps of weights[tap] * rows[tap][i]. The rows come from real_row.
 void weigh(Type real, void *out, const void *const *rows, const void *weights, int taps,
            i64 samples);
 

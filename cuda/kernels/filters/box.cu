@@ -97,7 +97,7 @@ SHARED void start_sums(Sum (&sums)[RUN], const Input0 &in, Shape shape, int x, i
   add_rows(sums, in, x, (band + whole) * band_rows, band * band_rows + rows);
 }
 
-KERNEL __launch_bounds__(MAX_THREADS)
+KERNEL __launch_bounds__(MAX_THREADS, 1)
     box(Shape shape, Box box, int strips, int strip_samples, int band_rows,
         const Vector<Sum, RUN> *bands, const __grid_constant__ Input0 in,
         const __grid_constant__ Output out) {
@@ -135,7 +135,7 @@ KERNEL __launch_bounds__(MAX_THREADS)
 #pragma unroll
     for (int i = 0; i < RUN; i++) {
       Sum sum = own[spaced(high + i)] - own[spaced(low + i)];
-      means.set(i, MEAN(Sample<RESULT>, Sum, box, sum, CAN_TIE));
+      means.set(i, MEAN(Sample<RESULT>, Sum, box, sum, Division(DIVISION)));
     }
     out.write<RUN>(left + threadIdx.x * RUN, y, means);
   }

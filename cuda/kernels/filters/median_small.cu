@@ -9,22 +9,8 @@ constexpr Type TYPE = Input0::TYPE;
 typedef Sample<TYPE> T;
 typedef decltype(BITS_OF(T())) Key;
 constexpr int BITS = type_bits(TYPE), LAYERS = BITS <= 16 ? 2 : 1, CHANNELS = Input0::CHANNELS;
-constexpr int READ = 16 / sizeof(T), RUNS = CEIL_DIV(THREADS + (SIZE - 1) * CHANNELS, READ);
+constexpr int READ = MIN(16 / sizeof(T), 8), RUNS = CEIL_DIV(THREADS + (SIZE - 1) * CHANNELS, READ);
 constexpr int PITCH = RUNS * READ, TILE_ROWS = ROWS + SIZE - 1;
-
-// Reads a row of each layer.
-struct Layers {
-  const Input0 &in;
-  int last_row;
-  template <int N>
-  SHARED Vector<Run<TYPE, N>, LAYERS> read(int x, int y) const {
-    Vector<Run<TYPE, N>, LAYERS> runs;
-#pragma unroll
-    for (int i = 0; i < LAYERS; i++)
-      runs.at[i] = in.read<N>(x, MIN(y + i * ROWS, last_row));
-    return runs;
-  }
-};
 
 // A byte rides in both bytes of its half.
 SHARED Key key_of(const Run<TYPE, READ> *runs, int i) {
@@ -73,20 +59,28 @@ SHARED void run_network(const Key *tile, T *results) {
 constexpr int SKIPPING = type_is_float(TYPE) ? PLAIN : 0;
 
 KERNEL __launch_bounds__(THREADS)
-    median_small(Shape shape, int columns, const __grid_constant__ Input0 in,
-                 const __grid_constant__ Output out) {
+    median_small(Extent extent, int columns, const __grid_constant__ Input0 in,
+                 const __grid_constant__ Input1 inner, const __grid_constant__ Output out) {
   __shared__ __align__(16) Key tile[TILE_ROWS * PITCH];
   __shared__ __align__(16) T results[LAYERS * ROWS * THREADS];
   int left = tile_column(columns) * THREADS, top = tile_row(columns) * LAYERS * ROWS;
   bool nan = false;
-  read_tile<READ, THREADS>(Layers{in, shape.height - 1}, shape, left, top, RUNS, TILE_ROWS,
-                           [&](int x, int y, Vector<Run<TYPE, READ>, LAYERS> runs) {
-                             Vector<Key, READ> keys;
+  auto read_layers = [&](const auto &input, int x, int y) {
+    Vector<Run<TYPE, READ>, LAYERS> runs;
 #pragma unroll
-                             for (int i = 0; i < READ; i++)
-                               nan |= (keys.at[i] = key_of(runs.at, i)) == ~Key(0);
-                             vector_at<READ>(tile + y * PITCH + x) = keys;
-                           });
+    for (int i = 0; i < LAYERS; i++)
+      runs.at[i] = input.template read<READ>(x, MIN(y + i * ROWS, extent.shape.height - 1));
+    return runs;
+  };
+  auto put_keys = [&](int x, int y, Vector<Run<TYPE, READ>, LAYERS> runs) {
+    Vector<Key, READ> keys;
+#pragma unroll
+    for (int i = 0; i < READ; i++)
+      nan |= (keys.at[i] = key_of(runs.at, i)) == ~Key(0);
+    vector_at<READ>(tile + y * PITCH + x) = keys;
+  };
+  read_tile<READ, THREADS, batch_for(THREADS, RUNS, TILE_ROWS)>(
+      in, inner, extent, left, top, RUNS, TILE_ROWS, (LAYERS - 1) * ROWS, read_layers, put_keys);
   if (!__syncthreads_or(type_is_float(TYPE) && nan) || !type_is_float(TYPE))
     run_network<0, PLAIN>(tile, results);
   else

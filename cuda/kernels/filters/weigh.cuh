@@ -8,9 +8,14 @@ typedef Sample<REAL> Real;
 constexpr int CHANNELS = Input0::CHANNELS, VECTOR = 16 / sizeof(Real);
 constexpr int WRITE = MAX(VECTOR, Output::TYPE == TYPE_bit ? 8 : 1);
 
+struct Weights {
+  Real at[MAX_TILE_WEIGHTS];
+};
+
 // sums[i] += weights[tap] * value(i + tap * STRIDE) for each tap, where get(i) gives the N values
-// from value(i). CHUNK taps are unrolled, so that the window stays in registers.
-template <int STRIDE, int N, int COUNT, class Get>
+// from value(i). CHUNK taps are unrolled, so that the window stays in registers. With
+// AHEAD a chunk's values are fetched at once, also those past the last tap.
+template <int CHUNK, int STRIDE, int N, bool AHEAD, int COUNT, class Get>
 SHARED void weigh(Real (&sums)[COUNT], const Real *weights, int taps, Get get) {
   constexpr int KEPT = ROUND_UP(MAX(COUNT - STRIDE, 0), N);
   Real window[KEPT + CHUNK * STRIDE];
@@ -26,9 +31,12 @@ SHARED void weigh(Real (&sums)[COUNT], const Real *weights, int taps, Get get) {
   fetch(0, 0, KEPT);
 #pragma unroll 1
   for (int first = 0;; first += CHUNK) {
+    if (AHEAD)
+      fetch(first, KEPT, KEPT + CHUNK * STRIDE);
 #pragma unroll
     for (int tap = 0; tap < CHUNK; tap++) {
-      fetch(first, ROUND_UP(COUNT + (tap - 1) * STRIDE, N), ROUND_UP(COUNT + tap * STRIDE, N));
+      if (!AHEAD)
+        fetch(first, ROUND_UP(COUNT + (tap - 1) * STRIDE, N), ROUND_UP(COUNT + tap * STRIDE, N));
       Real weight = weights[first + tap];
 #pragma unroll
       for (int i = 0; i < COUNT; i++)
@@ -42,11 +50,11 @@ SHARED void weigh(Real (&sums)[COUNT], const Real *weights, int taps, Get get) {
   }
 }
 
-// Rows of WRITE samples from (x, y) downwards.
-template <int COUNT>
+// Rows of N samples from (x, y) downwards.
+template <int N, int COUNT>
 SHARED void write_sums(const Output &out, int x, int y, const Real (&sums)[COUNT]) {
 #pragma unroll
-  for (int i = 0; i < COUNT / WRITE; i++)
+  for (int i = 0; i < COUNT / N; i++)
     if (y + i < out.out.shape.height)
-      out.write<WRITE>(x, y + i, cast_to_run<RESULT, WRITE>(sums + i * WRITE));
+      out.write<N>(x, y + i, cast_to_run<RESULT, N>(sums + i * N));
 }

@@ -43,7 +43,7 @@ SHARED void weigh_down(Real *to, int pitch, const Input0 &in, int x, const RealS
       if (tap < spans[r].count)
 #pragma unroll
         for (int s = 0; s < READ; s++)
-          sums[r].at[s] = fma(weight, (Real)runs[r][i % TAPS][s], sums[r].at[s]);
+          sums[r].at[s] = fma(weight, real_at<Real>(runs[r][i % TAPS], s), sums[r].at[s]);
     }
   }
 #pragma unroll

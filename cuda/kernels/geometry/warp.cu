@@ -1,14 +1,8 @@
-// Neighbouring threads sample neighbouring positions, and the block gathers them into runs in
-// shared memory. A position is a pixel, or a sample of a wide image.
+// Neighbouring threads sample neighbouring positions, BATCH rows at a time.
+#include "geometry/pixels.cuh"
 #include "pixel/geometry/warp.h"
-#include "tile.cuh"
 
-constexpr Type TYPE = Input0::TYPE;
 typedef Sample<TYPE> T;
-typedef Sample<real_type(TYPE)> Real;
-constexpr int GROUP = Input0::GROUP, PER_PIXEL = Input0::CHANNELS / GROUP;
-constexpr int SIDE = NEAREST ? 1 : 2;
-typedef Run<TYPE, GROUP> Pixel;
 
 struct Position {
   i64 x, y;
@@ -22,6 +16,17 @@ SHARED Position position_of(const Warp &warp, const Input1 &xs, const Input2 &ys
           fixed_point(transformed(warp.matrix, 1, x, y) * scale, NEAREST)};
 }
 
+// Whether the pixel at a position, and unless `nearest` the next one, lie inside.
+SHARED bool well_inside(i64 fixed, int size, bool nearest) {
+  return (u64)fixed < (u64)(size - !nearest) << PLACES;
+}
+
+// Whether any of the four pixels around a position lies inside.
+SHARED bool touches(i64 x, i64 y, Shape shape) {
+  return well_inside(x + (1 << PLACES), shape.width + 1, true) &
+         well_inside(y + (1 << PLACES), shape.height + 1, true);
+}
+
 SHARED Pixel filled(const Warp &warp) {
   Pixel fill;
 #pragma unroll
@@ -30,33 +35,40 @@ SHARED Pixel filled(const Warp &warp) {
   return fill;
 }
 
-SHARED void blend(T *to, Position at, const Pixel *corners) {
+// corner(i, channel) counts in raster order.
+template <class Corner>
+SHARED Pixel blend(Position at, Corner corner) {
   Real across = fraction_of(at.x), down = fraction_of(at.y);
+  Pixel pixel = {};
 #pragma unroll
-  for (int c = 0; c < GROUP; c++)
-    if constexpr (NEAREST) {
-      to[c] = corners[0][c];
-    } else {
-      Real values[4];
-#pragma unroll
-      for (int i = 0; i < 4; i++)
-        values[i] = corners[i % (SIDE * SIDE)][c];
-      Real above = BLEND(T, values[0], values[1], across);
-      Real below = BLEND(T, values[2], values[3], across);
-      to[c] = cast<TYPE>(BLEND(T, above, below, down));
-    }
+  for (int c = 0; c < GROUP; c++) {
+    Real values[] = {corner(0, c), corner(1, c), corner(2, c), corner(3, c)};
+    Real above = BLEND(T, values[0], values[1], across),
+         below = BLEND(T, values[2], values[3], across);
+    pixel.set(c, ROUND_WITHIN(T, BLEND(T, above, below, down)));
+  }
+  return pixel;
 }
 
-__noinline__ void sample_at_edge(T *to, const Input0 &in, const Warp &warp, int width, int height,
-                                 Position at, int part) {
-  Pixel corners[SIDE * SIDE];
+SHARED Pixel sample_inside(const Input0 &in, Position at, int part) {
+  int x = (int)(at.x >> PLACES) * PER_PIXEL + part, y = at.y >> PLACES;
+  if (NEAREST)
+    return in.read<1>(x, y);
+  Pair pairs[] = {{in, x, x + PER_PIXEL, y}, {in, x, x + PER_PIXEL, y + 1}};
+  return blend(at, [&](int i, int c) { return pairs[i / 2].at(i % 2, c); });
+}
+
+__noinline__ Pixel sample_anywhere(const Input0 &in, const Warp &warp, int width, int height,
+                                   Position at, int part) {
+  Pixel corners[4];
 #pragma unroll
-  for (int i = 0; i < SIDE * SIDE; i++) {
+  for (int i = 0; i < (NEAREST ? 1 : 4); i++) {
     int x = neighbour(Border(BORDER), at.x, i % 2, width);
     int y = neighbour(Border(BORDER), at.y, i / 2, height);
     corners[i] = (x | y) < 0 ? filled(warp) : in.read<1>(x * PER_PIXEL + part, y);
   }
-  blend(to, at, corners);
+  return NEAREST ? corners[0]
+                 : blend(at, [&](int i, int c) { return real_at<Real>(corners[i], c); });
 }
 
 // Without maps, `xs` and `ys` are the source again.
@@ -64,55 +76,33 @@ KERNEL __launch_bounds__(THREADS)
     warp(Shape shape, const __grid_constant__ Warp warp, int columns,
          const __grid_constant__ Input0 in, const __grid_constant__ Input1 xs,
          const __grid_constant__ Input2 ys, const __grid_constant__ Output out) {
-  constexpr int STEP = THREADS / COLUMNS, PITCH = COLUMNS * GROUP;
-  __shared__ __align__(16) T tile[ROWS * PITCH];
-  int left = tile_column(columns) * COLUMNS, top = tile_row(columns) * ROWS;
-  int column = threadIdx.x % COLUMNS, positions = out.out.shape.width * PER_PIXEL;
-  int x = MIN((left + column) / PER_PIXEL, out.out.shape.width - 1),
-      part = (left + column) % PER_PIXEL;
-
+  Results results = {out, tile_column(columns) * COLUMNS, tile_row(columns) * ROWS};
+  int column = threadIdx.x % COLUMNS, position = results.left + column;
+  int x = MIN(position / PER_PIXEL, out.out.shape.width - 1), part = position % PER_PIXEL;
 #pragma unroll 1
-  for (int row = threadIdx.x / COLUMNS * BATCH; row < ROWS; row += BATCH * STEP) {
-    T *to = tile + row * PITCH + column * GROUP;
+  for (int row = threadIdx.x / COLUMNS * BATCH; row < ROWS; row += THREADS / COLUMNS * BATCH) {
     Position at[BATCH];
     bool inside = true;
 #pragma unroll
     for (int i = 0; i < BATCH; i++) {
-      at[i] = position_of(warp, xs, ys, x, MIN(top + row + i, out.out.shape.height - 1));
+      at[i] = position_of(warp, xs, ys, x, MIN(results.top + row + i, out.out.shape.height - 1));
       inside &=
           well_inside(at[i].x, shape.width, NEAREST) & well_inside(at[i].y, shape.height, NEAREST);
     }
-    if (!inside) {
+    Pixel made[BATCH];
+    if (inside)
 #pragma unroll
       for (int i = 0; i < BATCH; i++)
-        if (BORDER == BORDER_CONSTANT && !touches(at[i].x, at[i].y, shape)) {
+        made[i] = sample_inside(in, at[i], part);
+    else
 #pragma unroll
-          for (int c = 0; c < GROUP; c++)
-            to[i * PITCH + c] = FROM_BITS(T, warp.fill);
-        } else {
-          sample_at_edge(to + i * PITCH, in, warp, shape.width, shape.height, at[i], part);
-        }
-      continue;
-    }
-    Pixel corners[BATCH][SIDE * SIDE];
+      for (int i = 0; i < BATCH; i++)
+        made[i] = BORDER == BORDER_CONSTANT && !touches(at[i].x, at[i].y, shape)
+                      ? filled(warp)
+                      : sample_anywhere(in, warp, shape.width, shape.height, at[i], part);
 #pragma unroll
     for (int i = 0; i < BATCH; i++)
-#pragma unroll
-      for (int j = 0; j < SIDE * SIDE; j++)
-        corners[i][j] = in.read<1>(((int)(at[i].x >> PLACES) + j % 2) * PER_PIXEL + part,
-                                   (int)(at[i].y >> PLACES) + j / 2);
-#pragma unroll
-    for (int i = 0; i < BATCH; i++)
-      blend(to + i * PITCH, at[i], corners[i]);
+      results.put(column, row + i, made[i]);
   }
-  __syncthreads();
-
-  constexpr int PIXEL_BYTES = MAX(GROUP * sizeof(T), Output::GROUP * type_size(Output::TYPE));
-  constexpr int N =
-      Output::TYPE == TYPE_bit ? 8 : MAX(16 / piece_bytes(8 * PIXEL_BYTES), 4 / (int)sizeof(T));
-  for (int i = threadIdx.x; i < ROWS * COLUMNS / N; i += THREADS) {
-    int first = left + i * N % COLUMNS, y = top + i * N / COLUMNS;
-    if (first < positions && y < out.out.shape.height)
-      out.write<N>(first, y, run_at<TYPE, N * GROUP>(tile + i * N * GROUP));
-  }
+  results.finish();
 }

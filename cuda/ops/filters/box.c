@@ -1,7 +1,8 @@
 #include "ops/filters/box.h"
 #include "cuda/ops/tile.h"
 
-enum { WARP = 32, MAX_THREADS = 512, FEWEST_ROWS = 8, MOST_ROWS = 64 };
+enum { WARP = 32, MAX_THREADS = 512, RESIDENT_THREADS = 1024 };
+enum { FEWEST_ROWS = 8, USUAL_ROWS = 20, MOST_ROWS = 64 }; // Of a band.
 
 typedef struct Strips {
   int count, samples, threads;
@@ -14,7 +15,7 @@ static Strips cut_into_strips(int samples, int reach, int run) {
   for (int threads = 2 * WARP; threads <= MAX_THREADS; threads += WARP) {
     int room = (threads - 1 - CEIL_DIV(reach, run)) * run / WARP * WARP;
     int count = room > 0 ? CEIL_DIV(samples, room) : 0;
-    double cost = (double)count * threads * (1 + threads / (double)1024);
+    double cost = (double)count * threads * (1 + threads / (double)RESIDENT_THREADS);
     if (count && cost < least)
       least = cost, best = (Strips){count, room, threads};
   }
@@ -28,9 +29,9 @@ static bool box(Task *task) {
   bool long_sums = needs_long_sums(task);
   int size = long_sums ? 8 : 4, run = !long_sums && type_size(task->shape.type) == 1 ? 16 : 8;
   Strips strips = cut_into_strips(row_samples(task->shape), box.width * shape.channels, run);
-  i64 filling =
-      (i64)task->shape.height * strips.count * strips.threads / (gpu.multiprocessors * 1024LL);
-  int band_rows = (int)CLAMP(filling, FEWEST_ROWS, MOST_ROWS);
+  i64 filling = (i64)task->shape.height * strips.count * strips.threads / RESIDENT_THREADS /
+                gpu.multiprocessors;
+  int band_rows = (int)CLAMP(filling, FEWEST_ROWS, CLAMP(box.height / 8, USUAL_ROWS, MOST_ROWS));
 
   void *bands = NULL;
   if (box.height > 3 * band_rows) {
@@ -52,7 +53,7 @@ static bool box(Task *task) {
       .constants = {{"RUN", run},
                     {"LONG_SUMS", long_sums},
                     {"MAX_THREADS", MAX_THREADS},
-                    {"CAN_TIE", box.area % 2 == 0},
+                    {"DIVISION", division_for(box, shape.type)},
                     {"RESULT_TYPE", task->shape.type}},
       .grid =
           one_block_per_tile(strips.count, CEIL_DIV(task->shape.height, band_rows), strips.threads),

@@ -12,7 +12,9 @@ static bool median_small(Task *task) {
     memcpy(gates + count, network->gates, network->count * sizeof *gates);
     count += network->count;
   }
-  int rows = 16, layers = type_size(shape.type) <= 2 ? 2 : 1;
+  Interior interior;
+  find_interior(&interior, &task->inputs[0]);
+  int rows = type_size(shape.type) == 4 ? 24 : 16, layers = type_size(shape.type) <= 2 ? 2 : 1;
   int columns = CEIL_DIV(row_samples(task->shape), THREADS);
   return launch(&(Launch){
       .file = "filters/median_small.cu",
@@ -23,8 +25,8 @@ static bool median_small(Task *task) {
                     {"PLAIN", median_network(size, false)->count}},
       .table = {"GATES", gates, count},
       .grid = one_block_per_tile(columns, CEIL_DIV(task->shape.height, rows * layers), THREADS),
-      .arguments = {&shape, &columns},
-      .reads = {&task->inputs[0].program},
+      .arguments = {&interior.extent, &columns},
+      .reads = {&task->inputs[0].program, &interior.program},
       .writes = task,
   });
 }

@@ -100,12 +100,13 @@ function linear.gaussian(img, sigma, radius, border, name)
   return linear.separable(img, weights, weights, border, name)
 end
 
+---@param weight number
 ---@param count integer
 ---@return number[]
-local function ones(count)
+local function repeated(weight, count)
   local weights = {}
   for i = 1, count do
-    weights[i] = 1
+    weights[i] = weight
   end
   return weights
 end
@@ -142,17 +143,24 @@ end
 ---@return gpuimg.Image
 function linear.box(img, width, height, border, name)
   local float, area = types.info[img.type].float, width * height
+  local narrow = types.info[img.type].bits <= 16
   if area == 1 then
-    return core.cast(img, name)
+    return geometry.as_type(img, name)
+  elseif narrow and name == img.type and math.max(width, height) <= 5 and area % 2 == 1 then
+    -- An odd area keeps means so far from ties that f32 rounds them rightly.
+    return linear.separable(img, repeated(1, width), repeated(1 / area, height), border, name)
   elseif not float and img.channels <= pixel.NARROW_CHANNELS and width * img.channels <= STRIP_SAMPLES then
     return box_of_integers(img, width, height, border, name)
   elseif float and width + height <= 96 and fits_tile(img, width, height, width + height) then
-    return core.cast(linear.separable(img, ones(width), ones(height), border, img.type) / area, name)
+    return geometry.as_type(
+      linear.separable(img, repeated(1, width), repeated(1, height), border, img.type) / area,
+      name
+    )
   end
   local constant = type(border) == "number" and core.cast_number(border, img.type)
   local turned = core.cast(geometry.transpose(img), float and img.type or "f64")
   local sums = geometry.transpose(column_sums(turned, width, 1, constant or border))
-  return core.cast(column_sums(sums, height, area, constant and constant * width or border), name)
+  return geometry.as_type(column_sums(sums, height, area, constant and constant * width or border), name)
 end
 
 return linear

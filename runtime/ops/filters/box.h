@@ -8,5 +8,7 @@
 
 Box box_of(const Task *task);
 
+Division division_for(Box box, Type samples);
+
 // Whether the sums take 64 bits and not 32.
 bool needs_long_sums(const Task *task);

@@ -56,7 +56,7 @@ static void convolve_band(Band *band) {
   Writer writer = writer_new(band, strip);
   void **rows = ring_new(band, taps.height, c->real, (i64)(strip + taps.width) * shape.channels);
   void **sums = ring_new(band, ring, c->real, (i64)strip * shape.channels);
-  void *result = taps.down ? real_row(band, c->real, (i64)strip * shape.channels) : sums[0];
+  void *result = real_row(band, c->real, (i64)strip * shape.channels);
   const void **cells = band_scratch(band, cell_count * (i64)sizeof *cells);
 
   for (int x = 0; x < shape.width; x += strip) {
@@ -66,14 +66,19 @@ static void convolve_band(Band *band) {
       int summed = row - (taps.height - 1), done = row - extra_rows(taps);
       if (summed < 0)
         continue;
+      int y = band->first + done;
+      void *out = shape.type == c->real && done >= 0 ? begin_row(&writer, x, y) : result;
       point_at_cells(cells, c, rows + summed % taps.height, (i64)shape.channels * size);
-      weigh(c->real, sums[summed % ring], cells, c->weights, cell_count, samples);
+      weigh(c->real, taps.down ? sums[summed % ring] : out, cells, c->weights, cell_count, samples);
       if (done < 0)
         continue;
       if (taps.down)
-        weigh(c->real, result, (const void **)sums + done % ring,
-              c->weights + (i64)cell_count * size, taps.down, samples);
-      write_reals(&writer, c->real, result, x, band->first + done, count);
+        weigh(c->real, out, (const void **)sums + done % ring, c->weights + (i64)cell_count * size,
+              taps.down, samples);
+      if (out == result)
+        write_reals(&writer, c->real, result, x, y, count);
+      else
+        end_row(&writer, x, y, count);
     }
   }
 }

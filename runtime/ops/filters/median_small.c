@@ -5,7 +5,7 @@
 #include "ops/morphology/keys.h"
 #include <string.h>
 
-enum { CHUNK_BYTES = 256, STRIP_BYTES = 1536 };
+enum { CHUNK_BYTES = 256, STRIP_BYTES = 2048 };
 
 // The chunk at an offset into the rows of keys is at start + (offset & moves).
 typedef struct Place {
@@ -13,9 +13,10 @@ typedef struct Place {
   i64 moves;
 } Place;
 
+// A minimum and a maximum of the same two keys are one step, with the second in `greater`.
 typedef struct Wired {
   GateKind kind;
-  Place a, b, out;
+  Place a, b, out, greater;
 } Wired;
 
 typedef struct Circuit {
@@ -54,7 +55,10 @@ static Circuit wire(Band *band, const Network *network, Keys keys) {
     } else {
       places[i] =
           (Place){spare_count ? spare[--spare_count] : (fresh += CHUNK_BYTES) - CHUNK_BYTES, 0};
-      circuit.gates[circuit.count++] = (Wired){kind, places[a], places[b], places[i]};
+      if (kind == GATE_MAX && network->gates[i - 1] == gate_new(GATE_MIN, a, b))
+        circuit.gates[circuit.count - 1].greater = places[i];
+      else
+        circuit.gates[circuit.count++] = (Wired){kind, places[a], places[b], places[i], {0}};
       for (int *read = (int[]){a, b}, n = 0; n < 2; n++)
         if (last_use[read[n]] == i && !places[read[n]].moves)
           spare[spare_count++] = places[read[n]].start;
@@ -63,8 +67,11 @@ static Circuit wire(Band *band, const Network *network, Keys keys) {
   return circuit;
 }
 
-#define EACH_KEY(K, value)                                                                         \
-  INDEPENDENT for (int i = 0; i < CHUNK_BYTES / (int)sizeof(K); i++) out[i] = (value)
+#define EACH_KEY(K, statement)                                                                     \
+  INDEPENDENT for (int i = 0; i < CHUNK_BYTES / (int)sizeof(K); i++) {                             \
+    K x = a[i], y = b[i];                                                                          \
+    statement;                                                                                     \
+  }
 
 #define DEFINE_LOOPS(K)                                                                            \
   VECTORISED static void run_##K(Circuit circuit, i64 first, i64 bytes) {                          \
@@ -72,14 +79,38 @@ static Circuit wire(Band *band, const Network *network, Keys keys) {
       for (const Wired *gate = circuit.gates; gate < circuit.gates + circuit.count; gate++) {      \
         const K *a = (K *)(gate->a.start + (at & gate->a.moves));                                  \
         const K *b = (K *)(gate->b.start + (at & gate->b.moves));                                  \
-        K *out = (K *)(gate->out.start + (at & gate->out.moves));                                  \
-        if (gate->kind == GATE_MIN)                                                                \
-          EACH_KEY(K, MIN(a[i], b[i]));                                                            \
+        K *out = (K *)(gate->out.start + (at & gate->out.moves)),                                  \
+          *greater = (K *)gate->greater.start;                                                     \
+        if (greater)                                                                               \
+          EACH_KEY(K, (out[i] = MIN(x, y), greater[i] = MAX(x, y)))                                \
+        else if (gate->kind == GATE_MIN)                                                           \
+          EACH_KEY(K, out[i] = MIN(x, y))                                                          \
         else if (gate->kind == GATE_MAX)                                                           \
-          EACH_KEY(K, MAX(a[i], b[i]));                                                            \
+          EACH_KEY(K, out[i] = MAX(x, y))                                                          \
         else                                                                                       \
-          EACH_KEY(K, a[i] & -(K)(b[i] != (K)-1));                                                 \
+          EACH_KEY(K, out[i] = x & -(K)(y != (K)-1))                                               \
       }                                                                                            \
+  }                                                                                                \
+  SHARED K least_##K(K a, K b) { return MIN(a, b); }                                               \
+  SHARED K greatest_##K(K a, K b) { return MAX(a, b); }                                            \
+  SHARED K middle_##K(K a, K b, K c) {                                                             \
+    return greatest_##K(least_##K(a, b), least_##K(greatest_##K(a, b), c));                        \
+  }                                                                                                \
+  /* So few gates run faster in registers. */                                                      \
+  VECTORISED static void three_by_three_##K(Keys keys, i64 first, i64 bytes) {                     \
+    INDEPENDENT for (i64 i = 0; i < bytes / (i64)sizeof(K); i++) {                                 \
+      K low = 0, high = -1, middles[3];                                                            \
+      UNROLLED for (int y = 0; y < 3; y++) {                                                       \
+        const u8 *row = keys.inputs + first + y * keys.pitch;                                      \
+        K a = ((K *)row)[i], b = ((K *)(row + keys.pixel))[i],                                     \
+          c = ((K *)(row + 2 * keys.pixel))[i];                                                    \
+        low = greatest_##K(low, least_##K(least_##K(a, b), c));                                    \
+        high = least_##K(high, greatest_##K(greatest_##K(a, b), c));                               \
+        middles[y] = middle_##K(a, b, c);                                                          \
+      }                                                                                            \
+      ((K *)(keys.results + first))[i] =                                                           \
+          middle_##K(low, high, middle_##K(middles[0], middles[1], middles[2]));                   \
+    }                                                                                              \
   }                                                                                                \
   VECTORISED static bool has_nan_##K(const void *keys, i64 count) {                                \
     K greatest = 0;                                                                                \
@@ -119,8 +150,12 @@ static void median_band(Band *band) {
                         read);
         nan = nan || (type_is_float(shape.type) && has_nan(row, read));
       }
-      for (int y = 0; y < height; y += networks[nan]->rows)
-        run(circuits[nan], y * keys.pitch, (i64)count * pixel);
+      bool direct = reach == 2 && !nan;
+      for (int y = 0; y < height; y += direct ? 1 : networks[nan]->rows)
+        if (direct)
+          FOR_SIZE(three_by_three, size)(keys, y * keys.pitch, (i64)count * pixel);
+        else
+          run(circuits[nan], y * keys.pitch, (i64)count * pixel);
       for (int y = 0; y < height; y++) {
         keys_to_samples(shape.type, false, begin_row(&writer, x, top + y),
                         keys.results + y * keys.pitch, (i64)count * shape.channels);

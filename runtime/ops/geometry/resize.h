@@ -12,3 +12,6 @@ static inline Scale scale_across(const Task *task) {
 static inline Scale scale_down(const Task *task) {
   return (Scale){int_parameter(task, "down"), task->inputs[0].shape.height, task->shape.height};
 }
+
+// On the CPU: `count` pixels, each the mean of two in each of two rows.
+void halve(Type type, void *out, const void *upper, const void *lower, int count, int channels);

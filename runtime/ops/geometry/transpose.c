@@ -2,64 +2,57 @@
 #include "pixel/geometry/transpose.h"
 
 #include "cpu/rows.h"
-#include "ops/geometry/weave.h"
+#include "ops/geometry/turn.h"
 #include <string.h>
 
-enum { SIDE = STRANDS * STRANDS, STRIP_BYTES = 256 };
+enum { CACHE_LINE = 64, STRIP_BYTES = 256, TILE_ROW_BYTES = 512, FEWEST_PIXELS = 16 };
 
-// Both tiles hold SIDE rows of the source, of `width` pixels; `to` gets them transposed.
-SHARED void move_pixels(u8 *to, const u8 *from, i64 width, i64 size) {
-  for (i64 x = 0; x < width; x++)
-    for (i64 y = 0; y < SIDE; y++)
-      memcpy(to + (x * SIDE + y) * size, from + (y * width + x) * size, size);
-}
-
-// Returns whichever of the two holds the result.
-static u8 *transpose_tile(u8 *tile, u8 *spare, i64 width, int size) {
-  switch (size) {
-  case 1:
-  case 2:
-  case 4:
-  case 8:
-    weave(size, spare, tile, STRANDS * width, STRANDS * width);
-    weave(size, tile, spare, STRANDS * width, STRANDS * width);
-    return tile;
-#define FIXED(bytes)                                                                               \
-  case bytes:                                                                                      \
-    move_pixels(spare, tile, width, bytes);                                                        \
-    return spare;
-    FIXED(3) FIXED(6) FIXED(12) FIXED(16) default : move_pixels(spare, tile, width, size);
-    return spare;
-  }
+// The source's part of a tile, in place if it can be, or else in `room`, whose pitch is given.
+static Plane source_block(Band *band, const Reader *reader, Plane room, int left, int top) {
+  Shape shape = band->task->inputs[0].shape;
+  Turn turn = int_parameter(band->task, "turn");
+  const Program *program = reader->program;
+  u8 *first =
+      (u8 *)program_in_place(program, left, source_row_of(turn, top, shape), room.shape.width);
+  if (first && program->sources->y.border == BORDER_NONE)
+    return (Plane){room.shape, first, program->sources->pitch * (turn == CLOCKWISE ? -1 : 1)};
+  for (int y = 0; y < room.shape.height; y++)
+    memcpy(ROW(u8, room, y),
+           read_row(reader, left, source_row_of(turn, top + y, shape), room.shape.width),
+           row_bytes(room.shape));
+  return room;
 }
 
 // A band is some of the source's columns.
 static void transpose_band(Band *band) {
   Shape shape = band->task->inputs[0].shape;
   Turn turn = int_parameter(band->task, "turn");
-  int size = shape.channels * type_size(shape.type), strip = MAX(STRIP_BYTES / size, STRANDS);
+  int size = shape.channels * type_size(shape.type);
+  int strip = ROUND_UP(CEIL_DIV(STRIP_BYTES, size), FEWEST_PIXELS);
+  int rows = ROUND_UP(CEIL_DIV(TILE_ROW_BYTES, size), FEWEST_PIXELS);
   Reader reader = reader_new(band, 0, strip);
-  Writer writer = writer_new(band, SIDE);
-  i64 row = (i64)strip * size;
-  u8 *tile = band_scratch(band, SIDE * row), *spare = band_scratch(band, SIDE * row);
+  Writer writer = writer_new(band, rows);
+  i64 pitch = (i64)rows * size + CACHE_LINE;
+  Plane room = {shape, NULL, (i64)strip * size};
+  room.data = band_scratch(band, rows * room.pitch);
+  u8 *turned = band_scratch(band, strip * pitch);
   for (int left = band->first; left < band->end; left += strip)
-    for (int top = 0; top < shape.height; top += SIDE) {
-      int width = MIN(strip, band->end - left), height = MIN(SIDE, shape.height - top);
-      for (int y = 0; y < height; y++)
-        memcpy(tile + y * row, read_row(&reader, left, source_row_of(turn, top + y, shape), width),
-               (size_t)width * size);
-      const u8 *turned = transpose_tile(tile, spare, strip, size);
+    for (int top = 0; top < shape.height; top += rows) {
+      int width = room.shape.width = MIN(strip, band->end - left);
+      int height = room.shape.height = MIN(rows, shape.height - top);
+      Plane block = source_block(band, &reader, room, left, top);
+      turn_block(size, turned, pitch, block.data, block.pitch, width, height);
       for (int x = 0; x < width; x++) {
         int y = result_row_of(turn, left + x, shape);
-        memcpy(begin_row(&writer, top, y), turned + (i64)x * SIDE * size, (size_t)height * size);
+        memcpy(begin_row(&writer, top, y), turned + x * pitch, (size_t)height * size);
         end_row(&writer, top, y, height);
       }
     }
 }
 
 static bool transpose(Task *task) {
-  return run_in_bands(task, task->shape.height, row_samples(task->shape), STRANDS, transpose_band,
-                      NULL);
+  return run_in_bands(task, task->shape.height, row_samples(task->shape), CACHE_LINE,
+                      transpose_band, NULL);
 }
 
 OPERATION(transpose, .fused_inputs = 1, .prologue_limit = 12, .epilogue_limit = 24,

@@ -1,10 +1,11 @@
-// A part of a row goes through three loops: positions, the corners around them, and the blend. Only
-// the second is not vectorised.
+// A part of a row goes through a loop for each step. Only the one that gathers is not vectorised.
 #include "ops/geometry/warp.h"
 
 #include "cpu/loops.h"
 #include "cpu/rows.h"
+#include "ops/geometry/turn.h"
 #include "pixel/type.h"
+#include <limits.h>
 #include <string.h>
 
 enum { CHUNK = 128, TILE_ROWS = 32 };
@@ -25,9 +26,19 @@ Mapping mapping_of(const Task *task) {
                                                : MAPPING_PROJECTIVE;
 }
 
+// Whole parts, INT_MIN for one that is not finite or far away, and fractions.
 typedef struct Positions {
-  i64 x[CHUNK], y[CHUNK];
+  int whole[2][CHUNK];
+  f32 parts[2][CHUNK];
 } Positions;
+
+// For each position the four pixels around it, in raster order, and its fractions once for each
+// channel. With one channel the four lie together in the first array, which takes fewer stores.
+typedef struct Corners {
+  u8 *pixels[4];
+  f32 *parts[2];
+  const u8 *fill;
+} Corners;
 
 typedef struct Sampler {
   Plane source;
@@ -36,113 +47,138 @@ typedef struct Sampler {
   Mapping mapping;
 } Sampler;
 
-VECTORISED static void transform(Positions *restrict at, const Sampler *sampler, int x, int y) {
-  const f64 *m = sampler->warp.matrix;
-  bool affine = sampler->mapping == MAPPING_AFFINE, nearest = sampler->nearest;
+SHARED void place(Positions *at, int axis, int i, f64 position, bool nearest) {
+  i64 fixed = fixed_point(position, nearest);
+  u32 whole = (u64)fixed >> PLACES, above = (u64)fixed >> 32;
+  at->whole[axis][i] = (above + (1U << (PLACES - 1))) >> PLACES ? INT_MIN : (int)whole;
+  at->parts[axis][i] = fraction_of(fixed);
+}
+
+SHARED void transform_as(Positions *restrict at, const Sampler *sampler, int x, int y,
+                         bool affine) {
+  Warp warp = sampler->warp;
+  bool nearest = sampler->nearest;
   for (int i = 0; i < CHUNK; i++) {
-    f64 scale = affine ? 1 : 1 / transformed(m, 2, x + i, y);
-    at->x[i] = fixed_point(transformed(m, 0, x + i, y) * scale, nearest);
-    at->y[i] = fixed_point(transformed(m, 1, x + i, y) * scale, nearest);
+    f64 scale = affine ? 1 : 1 / transformed(warp.matrix, 2, x + i, y);
+    place(at, 0, i, transformed(warp.matrix, 0, x + i, y) * scale, nearest);
+    place(at, 1, i, transformed(warp.matrix, 1, x + i, y) * scale, nearest);
   }
 }
 
-VECTORISED static void read_map(i64 *restrict fixed, const void *map, Type type, bool nearest,
-                                int count) {
+VECTORISED static void transform(Positions *at, const Sampler *sampler, int x, int y) {
+  sampler->mapping == MAPPING_AFFINE ? transform_as(at, sampler, x, y, true)
+                                     : transform_as(at, sampler, x, y, false);
+}
+
+VECTORISED static void read_map(Positions *restrict at, int axis, const void *map, Type type,
+                                bool nearest, int count) {
   for (int i = 0; i < count; i++)
-    fixed[i] =
-        fixed_point(type == TYPE_f32 ? ((const f32 *)map)[i] : ((const f64 *)map)[i], nearest);
+    place(at, axis, i, type == TYPE_f32 ? ((const f32 *)map)[i] : ((const f64 *)map)[i], nearest);
 }
 
-// `side` by `side` pixels, of which some may lie outside.
-static void gather_at_edge(u8 *upper, u8 *lower, const Sampler *sampler, i64 x, i64 y, int side,
-                           const u8 *fill) {
+static const u8 *corner_at_edge(const Sampler *sampler, i64 x, i64 y, int corner, const u8 *fill) {
   Shape shape = sampler->source.shape;
+  int column = neighbour(sampler->warp.border, x * (1 << PLACES), corner % 2, shape.width);
+  int row = neighbour(sampler->warp.border, y * (1 << PLACES), corner / 2, shape.height);
   i64 pixel = (i64)shape.channels * type_size(shape.type);
-  for (int i = 0; i < side * side; i++) {
-    int column = neighbour(sampler->warp.border, x, i % 2, shape.width);
-    int row = neighbour(sampler->warp.border, y, i / 2, shape.height);
-    memcpy((i / 2 ? lower : upper) + i % 2 * pixel,
-           (row | column) < 0 ? fill : ROW(u8, sampler->source, row) + column * pixel, pixel);
-  }
+  return (row | column) < 0 ? fill : ROW(u8, sampler->source, row) + column * pixel;
 }
 
-// Copies each position's pixel to `upper` or, with a `side` of 2, a pair of pixels to each.
-SHARED void gather_sized(u8 *restrict upper, u8 *restrict lower, const Sampler *sampler,
-                         const Positions *at, int count, const u8 *fill, i64 pixel, int side) {
+// A pixel may be copied with a part of the next, so the last column counts as the edge.
+SHARED void gather_sized(Corners to, const Sampler *sampler, const Positions *at, int count,
+                         i64 pixel, int corners, bool together) {
   Plane source = sampler->source;
+  u32 width = source.shape.width, height = source.shape.height, side = corners / 4;
+  u32 columns = MAX(width - 1, side) - side, rows = height - side;
   bool constant = sampler->warp.border == BORDER_CONSTANT;
-  for (int i = 0; i < count; i++, upper += side * pixel, lower += side * pixel) {
-    i64 x = at->x[i], y = at->y[i];
-    const u8 *from = fill;
-    i64 down = 0;
-    if (well_inside(x, source.shape.width, side == 1) &&
-        well_inside(y, source.shape.height, side == 1)) {
-      from = ROW(u8, source, y >> PLACES) + (x >> PLACES) * pixel, down = source.pitch;
-    } else if (!constant || touches(x, y, source.shape)) {
-      gather_at_edge(upper, lower, sampler, x, y, side, fill);
-      continue;
+  i64 copied = together                                  ? 2 * pixel
+               : pixel == 3 || pixel == 6 || pixel == 12 ? pixel / 3 * 4
+                                                         : pixel;
+#define CORNER(c) (together ? to.pixels[0] + (4 * i + (c)) * pixel : to.pixels[c] + i * pixel)
+  for (i64 i = 0; i < count; i++) {
+    u32 x = at->whole[0][i], y = at->whole[1][i];
+    if (__builtin_expect(x < columns && y < rows, 1)) {
+      const u8 *from = ROW(u8, source, y) + x * pixel;
+      UNROLLED for (int c = 0; c < corners; c += 1 + together)
+          memcpy(CORNER(c), from + c / 2 * source.pitch + c % 2 * pixel, copied);
+    } else if (constant && (x + 1 > width || y + 1 > height)) {
+      UNROLLED for (int c = 0; c < corners; c++) memcpy(CORNER(c), to.fill, pixel);
+    } else {
+      UNROLLED for (int c = 0; c < corners; c++)
+          memcpy(CORNER(c), corner_at_edge(sampler, (int)x, (int)y, c, to.fill), pixel);
     }
-    memcpy(upper, from, side * pixel);
-    if (side == 2)
-      memcpy(lower, from + down, side * pixel);
   }
 }
 
-// `fill` holds two pixels.
-static void gather(u8 *upper, u8 *lower, const Sampler *sampler, const Positions *at, int count,
-                   const u8 *fill) {
-  int pixel = sampler->source.shape.channels * type_size(sampler->source.shape.type);
+__attribute__((noinline)) static void gather(Corners to, const Sampler *sampler,
+                                             const Positions *at, int count) {
+  int channels = sampler->source.shape.channels,
+      pixel = channels * type_size(sampler->source.shape.type);
 #define GATHER(bytes)                                                                              \
-  (sampler->nearest ? gather_sized(upper, lower, sampler, at, count, fill, bytes, 1)               \
-                    : gather_sized(upper, lower, sampler, at, count, fill, bytes, 2))
+  (sampler->nearest ? gather_sized(to, sampler, at, count, bytes, 1, false)                        \
+   : channels == 1  ? gather_sized(to, sampler, at, count, bytes, 4, true)                         \
+                    : gather_sized(to, sampler, at, count, bytes, 4, false))
 #define FIXED(bytes) pixel == (bytes) ? GATHER(bytes):
-  FIXED(1) FIXED(2) FIXED(3) FIXED(4) FIXED(6) FIXED(8) FIXED(12) FIXED(16) GATHER(pixel);
+  COMMON_PIXEL_SIZES(FIXED) GATHER(pixel);
 }
-
-typedef void (*Blend)(void *out, const void *upper, const void *lower, const Positions *at,
-                      int count, int channels);
 
 #define DEFINE_BLEND(T, ...)                                                                       \
-  SHARED void blend_pixels_##T(T *restrict out, const T *upper, const T *lower,                    \
-                               const Positions *at, int count, i64 channels) {                     \
+  SHARED void blend_from_##T(T *restrict out, Corners from, i64 samples, bool together) {          \
     typedef REAL_OF(T) R;                                                                          \
-    for (i64 i = 0; i < count; i++)                                                                \
-      for (i64 c = 0; c < channels; c++) {                                                         \
-        i64 left = 2 * i * channels + c, right = left + channels;                                  \
-        R across = fraction_of(at->x[i]), down = fraction_of(at->y[i]);                            \
-        R corners[] = {upper[left], upper[right], lower[left], lower[right]};                      \
-        R above = BLEND(T, corners[0], corners[1], across);                                        \
-        R below = BLEND(T, corners[2], corners[3], across), value = BLEND(T, above, below, down);  \
-        out[i * channels + c] = CAST(T, R, value);                                                 \
-      }                                                                                            \
+    for (i64 i = 0; i < samples; i++) {                                                            \
+      R values[4], across = from.parts[0][i], down = from.parts[1][i];                             \
+      UNROLLED for (int c = 0; c < 4; c++) values[c] =                                             \
+          together ? ((T *)from.pixels[0])[4 * i + c] : ((T *)from.pixels[c])[i];                  \
+      R above = BLEND(T, values[0], values[1], across);                                            \
+      R below = BLEND(T, values[2], values[3], across), value = BLEND(T, above, below, down);      \
+      out[i] = ROUND_WITHIN(T, value);                                                             \
+    }                                                                                              \
   }                                                                                                \
-  VECTORISED static void blend_##T(void *out, const void *upper, const void *lower,                \
-                                   const Positions *at, int count, int channels) {                 \
-    if (channels == 1)                                                                             \
-      blend_pixels_##T(out, upper, lower, at, count, 1);                                           \
-    else if (channels == 4)                                                                        \
-      blend_pixels_##T(out, upper, lower, at, count, 4);                                           \
-    else                                                                                           \
-      blend_pixels_##T(out, upper, lower, at, count, channels);                                    \
+  VECTORISED static void blend_##T(void *out, Corners from, int count, i64 channels) {             \
+    channels == 1 ? blend_from_##T(out, from, count, true)                                         \
+                  : blend_from_##T(out, from, count *channels, false);                             \
   }
 NUMBER_TYPES(DEFINE_BLEND, )
 #define LIST_BLEND(T, ...) [TYPE_##T] = blend_##T,
-static const Blend blends[] = {NUMBER_TYPES(LIST_BLEND, )};
+static __typeof__(&blend_u8) const blends[] = {NUMBER_TYPES(LIST_BLEND, )};
+
+static Corners corners_new(Band *band, const Sampler *sampler, Positions *at) {
+  Shape shape = sampler->source.shape;
+  i64 size = type_size(shape.type), samples = (CHUNK + 1LL) * shape.channels;
+  u8 *fill = band_scratch(band, shape.channels * size);
+  fill_samples((int)size, fill, sampler->warp.fill, shape.channels);
+  Corners corners = {.fill = fill};
+  for (int c = 0; c < 4; c++)
+    corners.pixels[c] = band_scratch(band, 4 * samples * size);
+  for (int axis = 0; axis < 2; axis++)
+    corners.parts[axis] =
+        shape.channels > 1 ? band_scratch(band, samples * (i64)sizeof(f32)) : at->parts[axis];
+  return corners;
+}
+
+static void sample(void *out, Corners corners, const Sampler *sampler, Positions *at, int count) {
+  Shape shape = sampler->source.shape;
+  gather(corners, sampler, at, count);
+  if (sampler->nearest) {
+    memcpy(out, corners.pixels[0], (size_t)count * shape.channels * type_size(shape.type));
+    return;
+  }
+  for (int axis = 0; axis < 2 && shape.channels > 1; axis++)
+    spread_channel(sizeof(f32), corners.parts[axis], at->parts[axis], shape.channels, count);
+  blends[shape.type](out, corners, count, shape.channels);
+}
 
 // Goes by tiles, whose part of the source stays in the cache at any angle.
 static void warp_band(Band *band) {
   const Task *task = band->task;
   const Sampler *sampler = band->context;
   Shape shape = task->shape;
-  i64 pair = 2L * shape.channels * type_size(shape.type);
-  u8 *upper = band_scratch(band, CHUNK * pair), *lower = band_scratch(band, CHUNK * pair);
-  u8 *fill = band_scratch(band, pair);
-  fill_samples(type_size(shape.type), fill, sampler->warp.fill, 2L * shape.channels);
   Reader maps[2];
   for (int i = 1; i < task->input_count; i++)
     maps[i - 1] = reader_new(band, i, CHUNK);
   Writer writer = writer_new(band, CHUNK);
   Positions at = {0};
+  Corners corners = corners_new(band, sampler, &at);
 
   int tile_rows = sampler->mapping == MAPPING_MAPS ? 1 : TILE_ROWS;
   for (int top = band->first; top < band->end; top += tile_rows)
@@ -152,12 +188,9 @@ static void warp_band(Band *band) {
         if (sampler->mapping != MAPPING_MAPS)
           transform(&at, sampler, x, y);
         for (int i = 1; i < task->input_count; i++)
-          read_map(i == 1 ? at.x : at.y, read_row(&maps[i - 1], x, y, count),
-                   task->inputs[i].shape.type, sampler->nearest, count);
-        u8 *out = begin_row(&writer, x, y);
-        gather(sampler->nearest ? out : upper, lower, sampler, &at, count, fill);
-        if (!sampler->nearest)
-          blends[shape.type](out, upper, lower, &at, count, shape.channels);
+          read_map(&at, i - 1, read_row(&maps[i - 1], x, y, count), task->inputs[i].shape.type,
+                   sampler->nearest, count);
+        sample(begin_row(&writer, x, y), corners, sampler, &at, count);
         end_row(&writer, x, y, count);
       }
 }

@@ -13,16 +13,22 @@ typedef struct Box {
   // With 32-bit sums, the rounded mean is lowest + (sum + bias) * multiplier >> (32 + shift).
   u32 bias, multiplier;
   int shift, lowest;
+  f32 reciprocal;
 } Box;
 
+// How a 32-bit sum becomes a rounded mean; the cheapest that is exact for a box comes first.
+typedef enum Division { BY_RECIPROCAL, WITHOUT_TIES, WITH_TIES } Division;
+
 // Ties go to even. `lowest` is even too.
-SHARED u32 rounded_mean(Box box, u32 sum, bool can_tie) {
+SHARED u32 rounded_mean(Box box, u32 sum, Division division) {
+  if (division == BY_RECIPROCAL)
+    return BITS_OF(fma(small_to_f32((i32)sum), box.reciprocal, 12582912.0F));
   u32 biased = sum + box.bias, mean = (u32)((u64)biased * box.multiplier >> 32) >> box.shift;
-  return (can_tie && mean * (u32)box.area == biased ? mean & ~1U : mean) + box.lowest;
+  return (division == WITH_TIES && mean * (u32)box.area == biased ? mean & ~1U : mean) + box.lowest;
 }
 
 // As an R, from a sum of type S.
-#define MEAN(R, S, box, sum, can_tie)                                                              \
+#define MEAN(R, S, box, sum, division)                                                             \
   (sizeof(S) == 8 ? CAST(R, f64, (f64)(i64)(sum) / (f64)(box).area)                                \
    : IS_FLOAT(R)  ? (R)(i32)(sum) / (R)(i32)(box).area                                             \
-                  : (R)rounded_mean(box, (u32)(sum), can_tie))
+                  : (R)rounded_mean(box, (u32)(sum), division))

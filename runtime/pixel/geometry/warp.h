@@ -29,17 +29,6 @@ SHARED f64 transformed(const f64 *matrix, i64 row, f64 x, f64 y) {
   return fma(matrix[3 * row], x, fma(matrix[3 * row + 1], y, matrix[3 * row + 2]));
 }
 
-// Whether the pixel at a position, and unless `nearest` the next one, lie inside.
-SHARED bool well_inside(i64 fixed, int size, bool nearest) {
-  return (u64)fixed < (u64)(size - !nearest) << PLACES;
-}
-
-// Whether any of the four pixels around a position lies inside.
-SHARED bool touches(i64 x, i64 y, Shape shape) {
-  return (u64)((x >> PLACES) + 1) <= (u64)shape.width &&
-         (u64)((y >> PLACES) + 1) <= (u64)shape.height;
-}
-
 // The column or row `step` past a position, or -1 where the fill applies.
 SHARED int neighbour(Border border, i64 fixed, int step, int size) {
   i64 whole = fixed >> PLACES;
@@ -51,3 +40,9 @@ SHARED int neighbour(Border border, i64 fixed, int step, int size) {
   (IS_FLOAT(T) && ((part) == 0 || (a) == (b)) ? (a)                                                \
    : IS_FLOAT(T)                              ? fma(part, b, (1 - (part)) * (a))                   \
                                               : fma(part, (b) - (a), a))
+
+// A cast of a real that lies between two Ts, and so needs no clamping.
+#define ROUND_WITHIN(T, value)                                                                     \
+  (IS_FLOAT(T)     ? (T)(value)                                                                    \
+   : sizeof(T) < 4 ? (T)BITS_OF((f32)(value) + 12582912.0F)                                        \
+                   : (T)BITS_OF((f64)(value) + 6755399441055744.0))

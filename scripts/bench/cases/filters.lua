@@ -9,8 +9,6 @@ local REPLICATE = "borderType=cv2.BORDER_REPLICATE"
 ---@class bench.Format
 ---@field npp string As in "8u_C3R".
 ---@field axes string What limits SciPy's filters to rows and columns.
----@field tolerance number One level.
----@field type string
 
 ---@param name string
 ---@param type gpuimg.Type
@@ -21,7 +19,6 @@ local function case(name, type, channels, run, peers)
   local format = {
     npp = ("%s_C%dR"):format(NPP_TYPES[type], channels),
     axes = channels > 1 and "(%s, %s, %s)" or "(%s, %s)",
-    type = type,
   }
   bench.case {
     name = ("%s, %s%s"):format(name, type, channels > 1 and " x" .. channels or ""),
@@ -61,12 +58,18 @@ local function gaussian(sigma, type, channels)
           2 * sigma ^ 2
         ),
         ("nppi.FilterGaussAdvancedBorder_%s(%s, %d, bell, npp.REPLICATE)"):format(format.npp, SOURCE, taps),
+        -- Its own route for five taps of bytes gives other values than it and OpenCV do elsewhere.
+        check = taps > 5 or type ~= "u8",
       } or nil,
       cupy = {
         ("ndimage.gaussian_filter(a, %s, output=out, mode='nearest', truncate=3)"):format(sigmas),
         check = false,
       },
-      opencv = ("cv2.GaussianBlur(a, (%d, %d), %g, dst=out, %s)"):format(taps, taps, sigma, REPLICATE),
+      -- For bytes it rounds the weights to eight bits.
+      opencv = {
+        ("cv2.GaussianBlur(a, (%d, %d), %g, dst=out, %s)"):format(taps, taps, sigma, REPLICATE),
+        outliers = type == "u8" and 2e-3 or 0,
+      },
     }
   end)
 end
@@ -81,10 +84,11 @@ local function median(n, type, channels)
     return a:median(n)
   end, function(format)
     return {
-      npp = {
+      -- Beyond these it is very slow, or faults on a large image.
+      npp = (n <= 5 or type == "u8" and n <= 9) and {
         setup = MEDIAN_BUFFER:format(n, n, (n - 1) / 2, (n - 1) / 2, format.npp),
         ("nppi.FilterMedianBorder_%s(%s, window, anchor, buffer, npp.REPLICATE)"):format(format.npp, SOURCE),
-      },
+      } or nil,
       cupy = n <= 5 and ("ndimage.median_filter(a, %s, output=out, mode='nearest')"):format(
         format.axes:format(n, n, 1)
       ) or nil,

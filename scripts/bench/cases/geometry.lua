@@ -67,7 +67,7 @@ for _, format in ipairs(FORMATS) do
       npp = {
         setup = ("matrix = (ctypes.c_double * 6)(*np.ravel(%s))"):format(MATRIX),
         ("nppi.WarpAffine_%s(%s, out, npp.whole(out), matrix, 2)"):format(npp, SOURCE),
-        outliers = 1e-3,
+        outliers = 5e-3, -- It does not blend along the source's edge.
       },
       opencv = {
         setup = ("matrix = np.array(%s)"):format(MATRIX),

@@ -1,8 +1,10 @@
-// A block for each rectangle.
-#include "pixel/geometry/rectangles.h"
+// A block for each side.
+#include "pixel/geometry/outlines.h"
 
-KERNEL rectangles(Plane out, const double *list) {
-  Rectangle box = rectangle_at(list + 4LL * blockIdx.x);
+KERNEL outlines(Plane out, const f64 *boxes, f64 thickness) {
+  Rectangle box = side_of(boxes + blockIdx.x / 4 * 4, blockIdx.x % 4, thickness, out.shape);
+  if (box.left >= box.right)
+    return;
   int first = box.left / 32, words = CEIL_DIV(box.right, 32) - first;
   int columns = MIN(words, blockDim.x), step = blockDim.x / columns, row = threadIdx.x / columns;
   for (int y = box.top + row; y < box.bottom && row < step; y += step)
