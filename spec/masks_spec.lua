@@ -82,6 +82,20 @@ describe("where", function()
     end)
   end)
 
+  it("follows a mask with long stretches of on and off", function()
+    local mask = plain.new(1500, 3, 1, "bit", function(x, y)
+      return (x + 97 * y) % 500 < 200 and 1 or (x + 97 * y) % 500 < 420 and 0 or x % 3
+    end)
+    for channels, type in ipairs { "f32", "u16", "u8" } do
+      local a = gi.noise(1500, 3, { type = type, channels = channels })
+      local on, off = plain.of(a), plain.of(a:flip "x")
+      local expected = plain.new(1500, 3, channels, type, function(x, y, c)
+        return (mask:at(x, y) == 1 and on or off):at(x, y, c)
+      end)
+      plain.check(expected, gi.where(mask:image(), on:image(), off:image()))
+    end
+  end)
+
   it("gives at least u8 for two numbers", function()
     assert.equal("u8", gi.where(gi.new(1, 1), 1, 0).type)
   end)

@@ -1,6 +1,7 @@
 #include "cpu/interpreter.h"
 
 #include "cpu/load.h"
+#include "cpu/masked.h"
 #include "cpu/steps.h"
 #include "pixel/bits.h"
 #include <string.h>
@@ -106,7 +107,11 @@ static const void *execute(const Interpreter *self, int index, Chunk chunk, void
     join(self, step, size, out, chunk.count);
     break;
   default:
-    step->loop(out, a, b, self->values[operands[2]].samples, samples);
+    if (step->loop)
+      step->loop(out, a, b, self->values[operands[2]].samples, samples);
+    else
+      select_by_mask(instruction, out, a, b, self->values[operands[2]].samples, self->spare,
+                     chunk.count);
   }
   return out;
 }

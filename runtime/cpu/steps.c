@@ -45,6 +45,16 @@ static void take_joins(const Program *program, Step *steps, int index) {
   steps[index] = joined;
 }
 
+// A select by a one-channel mask takes it as it was before its cast and its spread.
+static void take_mask(const Program *program, Step *step) {
+  int mask = step->operands[0];
+  if (program->code[mask].opcode == OP_SPREAD)
+    mask = program->code[mask].operands[0];
+  mask = before_cast(program, mask, TYPE_bit);
+  if (program->code[mask].type == TYPE_bit && program->code[mask].channels == 1)
+    *step = (Step){NULL, 3, {mask, step->operands[1], step->operands[2]}, -1};
+}
+
 void choose_steps(const Program *program, Step *steps) {
   int uses[program->length];
   memset(uses, 0, sizeof uses);
@@ -57,6 +67,8 @@ void choose_steps(const Program *program, Step *steps) {
     steps[i] = plain_step(program, at);
     if (at->opcode == OP_JOIN)
       take_joins(program, steps, i);
+    else if (at->opcode == OP_FORMULA && at->index == FORMULA_select)
+      take_mask(program, &steps[i]);
     else if (at->opcode == OP_CAST && uses[at->operands[0]] == 1)
       take_casts(program, &steps[i], &program->code[at->operands[0]], at->type, at->type);
     else if (!take_casts(program, &steps[i], at, TYPE_u8, TYPE_f32))

@@ -4,7 +4,7 @@
 #include "cpu/loops.h"
 
 typedef struct Step {
-  Loop loop; // Of a formula or a cast.
+  Loop loop; // Of a formula or a cast; NULL for a select by a mask.
   int operand_count, operands[NARROW_CHANNELS];
   int last_use; // -1 for a step that others have taken in.
 } Step;

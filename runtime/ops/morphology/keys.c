@@ -87,6 +87,7 @@ void keys_to_samples(Type type, bool dilate, void *samples, const void *keys, i6
 
 #define BOTH(a, b) ((a) & (b))
 #define KEY(table, i, offset) (table)[(i) + (offset)]
+#define WHOLE_WORD(table, i, offset) (table)[(i) + ((offset) >> 6)]
 #define WORD(table, i, offset)                                                                     \
   ((table)[(i) + ((offset) >> 6)] >> ((offset)&63) | (table)[(i) + ((offset) >> 6) + 1]            \
                                                          << 1 << (~(offset)&63))
@@ -95,12 +96,15 @@ DEFINE_LEAST(u16, MIN, KEY)
 DEFINE_LEAST(u32, MIN, KEY)
 DEFINE_LEAST(u64, MIN, KEY)
 DEFINE_LEAST(u64, BOTH, WORD)
+DEFINE_LEAST(u64, BOTH, WHOLE_WORD)
 
 void least_keys(Type type, void *out, const void *first, const void *table, const i64 *offsets,
                 int offset_count, i64 count) {
   switch (type_bits(type)) {
   case 1:
-    least_WORD_u64(out, first, table, offsets, offset_count, CEIL_DIV(count, 64));
+    ((offsets[0] | offsets[offset_count / 2] | offsets[offset_count - 1]) % 64
+         ? least_WORD_u64
+         : least_WHOLE_WORD_u64)(out, first, table, offsets, offset_count, CEIL_DIV(count, 64));
     break;
   case 8:
     least_KEY_u8(out, first, table, offsets, offset_count, count);
