@@ -82,9 +82,8 @@ describe("the editor definitions", function()
     local check = "cd %s && lua-language-server --check=. --checklevel=Warning --check_format=pretty --logpath=log"
     local output, places = files.shell(check:format(files.quote(scratch()))), {}
     for place in output:gsub("\27%[%d+m", ""):gmatch("%a+%.lua:%d+") do
-      places[#places + 1] = place
+      places[place] = true -- The server sometimes reports a file twice.
     end
-    table.sort(places)
-    assert.same({ "wrong.lua:2", "wrong.lua:3", "wrong.lua:4" }, places, output)
+    assert.same({ ["wrong.lua:2"] = true, ["wrong.lua:3"] = true, ["wrong.lua:4"] = true }, places, output)
   end)
 end)
