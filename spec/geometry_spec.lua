@@ -88,6 +88,7 @@ describe("resize", function()
   it("is right across tiles, and at extreme scales", function()
     for _, case in ipairs {
       { 601, 75, 1, 300, 37 },
+      { 600, 4, 3, 300, 2 },
       { 200, 21, 3, 290, 35 },
       { 700, 90, 1, 30, 4 },
       { 900, 3, 3, 2, 7 },

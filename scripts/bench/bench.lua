@@ -37,6 +37,17 @@ bench.cases = {}
 ---@type string
 bench.folder = nil
 
+---`{ type, channels }` for the ops that are timed on several.
+bench.FORMATS = { { "u8", 1 }, { "u8", 3 }, { "u8", 4 }, { "u16", 1 }, { "u16", 3 }, { "f32", 1 }, { "f32", 4 } }
+
+---How NPP's names end, as in "8u_C3R". It holds a mask in bytes.
+---@param type gpuimg.Type
+---@param channels integer
+---@return string
+function bench.npp_suffix(type, channels)
+  return ("%s_C%dR"):format(({ bit = "8u", u8 = "8u", u16 = "16u", f32 = "32f" })[type], channels)
+end
+
 ---@param case bench.Case
 function bench.case(case)
   table.insert(bench.cases, case)

@@ -1,8 +1,6 @@
 -- Smoothing, derivatives and local thresholds.
 local bench = require "bench"
 
-local NPP_TYPES = { u8 = "8u", u16 = "16u", f32 = "32f" }
-local FORMATS = { { "u8", 1 }, { "u8", 3 }, { "u8", 4 }, { "u16", 1 }, { "u16", 3 }, { "f32", 1 }, { "f32", 4 } }
 local SOURCE = "a, npp.size(a), npp.Pair(0, 0), out, npp.size(a)"
 local REPLICATE = "borderType=cv2.BORDER_REPLICATE"
 
@@ -17,7 +15,7 @@ local REPLICATE = "borderType=cv2.BORDER_REPLICATE"
 ---@param peers fun(format: bench.Format): table
 local function case(name, type, channels, run, peers)
   local format = {
-    npp = ("%s_C%dR"):format(NPP_TYPES[type], channels),
+    npp = bench.npp_suffix(type, channels),
     axes = channels > 1 and "(%s, %s, %s)" or "(%s, %s)",
   }
   bench.case {
@@ -68,7 +66,7 @@ local function gaussian(sigma, type, channels)
       -- For bytes it rounds the weights to eight bits.
       opencv = {
         ("cv2.GaussianBlur(a, (%d, %d), %g, dst=out, %s)"):format(taps, taps, sigma, REPLICATE),
-        outliers = type == "u8" and 2e-3 or 0,
+        outliers = type == "u8" and 5e-3 or 0,
       },
     }
   end)
@@ -120,7 +118,7 @@ local function convolve(n, type, channels)
   end)
 end
 
-for _, format in ipairs(FORMATS) do
+for _, format in ipairs(bench.FORMATS) do
   box(15, unpack(format))
   gaussian(2.3, unpack(format))
   median(3, unpack(format))

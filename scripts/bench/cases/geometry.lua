@@ -2,9 +2,6 @@
 local bench = require "bench"
 local gi = require "gpuimg"
 
-local NPP_TYPES = { u8 = "8u", u16 = "16u", f32 = "32f" }
-local FORMATS = { { "u8", 1 }, { "u8", 3 }, { "u8", 4 }, { "u16", 1 }, { "u16", 3 }, { "f32", 1 }, { "f32", 4 } }
-
 -- Each has NPP's constant, and OpenCV's name.
 local METHODS = { nearest = { 1, "NEAREST_EXACT" }, linear = { 2, "LINEAR" }, area = { 8, "AREA" } }
 local RESIZES = { { 0.5, "area" }, { 0.3, "area" }, { 0.7, "linear" }, { 1.3, "linear" }, { 0.7, "nearest" } }
@@ -18,9 +15,9 @@ local function waves(axis)
   end
 end
 
-for _, format in ipairs(FORMATS) do
+for _, format in ipairs(bench.FORMATS) do
   local type, channels = unpack(format)
-  local npp, label = ("%s_C%dR"):format(NPP_TYPES[type], channels), type .. (channels > 1 and " x" .. channels or "")
+  local npp, label = bench.npp_suffix(type, channels), type .. (channels > 1 and " x" .. channels or "")
   local image, level = { "a", bench.noise(type, channels) }, type == "f32" and 1 / 255 or type == "u16" and 257 or 1
 
   bench.case {

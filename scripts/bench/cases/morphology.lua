@@ -6,7 +6,6 @@ local OPS = {
   erode = { npp = "Erode", extreme = "Min", ndimage = "minimum" },
   dilate = { npp = "Dilate", extreme = "Max", ndimage = "maximum" },
 }
-local NPP_TYPES = { bit = "8u", u8 = "8u", u16 = "16u", f32 = "32f" }
 
 -- Repeating the edge gives what ignoring the outside does.
 local SEPARABLE = [[
@@ -35,8 +34,7 @@ end
 ---@param case {size: integer?, radius: integer?, type: gpuimg.Type?, channels: integer?, border: string?}
 local function add(op, case)
   local type, channels, n = case.type or "u8", case.channels or 1, case.size or 2 * case.radius + 1
-  local words =
-    { op = op, n = n, form = ("%s_C%dR"):format(NPP_TYPES[type], channels), flat = channels > 1 and ", 1" or "" }
+  local words = { op = op, n = n, form = bench.npp_suffix(type, channels), flat = channels > 1 and ", 1" or "" }
   local function code(text)
     return (text:gsub("{(%a+)}", setmetatable(words, { __index = OPS[op] })))
   end
