@@ -40,6 +40,8 @@ for _, format in ipairs(bench.FORMATS) do
         return a:resize(math.floor(scale * a.width), math.floor(scale * a.height), { method = method })
       end,
       tolerance = level,
+      -- OpenCV may take the other pixel where a centre lies exactly between two.
+      outliers = method == "nearest" and 2e-3 or 0,
       peers = {
         npp = {
           ("nppi.Resize_%s(a, npp.size(a), npp.whole(a), out, npp.size(out), npp.whole(out), %d)"):format(
