@@ -119,6 +119,25 @@ local LISTED = {
     { "a:erode(given.disk)", opencv = "cv2.erode(a, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (7, 7)), dst=out)" },
   },
   hit_or_miss = { { 'a:hit_or_miss{"0.0", "111", "0.0"}' } },
+  box = { { "a:box(5)", opencv = "cv2.blur(a, (5, 5), dst=out)" } },
+  gaussian = { { opencv = "cv2.GaussianBlur(a, (13, 13), 2, dst=out)" } },
+  median = { { opencv = "cv2.medianBlur(a, 5, dst=out)" } },
+  convolve = {
+    { "a:convolve{{1, 2, 3}, {4, 5, 6}, {7, 8, 9}}", opencv = "cv2.filter2D(a, cv2.CV_32F, np.ones((3, 3)), dst=out)" },
+  },
+  transpose = { { opencv = "cv2.transpose(a, dst=out)" } },
+  rotate = { { "a:rotate(90)", opencv = "cv2.rotate(a, cv2.ROTATE_90_COUNTERCLOCKWISE, dst=out)" }, { "a:rotate(7)" } },
+  resize = {
+    { "a:resize(math.floor(w * 0.4), math.floor(h * 0.4))", opencv = "cv2.resize(a, out.shape[1::-1], out, 0, 0, 3)" },
+  },
+  warp = {
+    {
+      "a:warp{{1, 0.1, 0}, {-0.1, 1, 0}}",
+      opencv = "cv2.warpAffine(a, np.array([[1, 0.1, 0], [-0.1, 1, 0]]), a.shape[1::-1], out)",
+    },
+  },
+  remap = { { "a:remap(gi.coords(w, h))" } },
+  draw_boxes = { { "a:draw_boxes{{x = 9, y = 9, width = 50, height = 40}}" } },
   remove_small = { { "a:remove_small(9)" } },
   reproject = { { "a:reproject{{1, 0, 0, -9}, {0, 1, 0, -9}, {0, 0, 0, 500}, {0, 0, 9, 0}}" } },
   hamming_cost = { { "a:hamming_cost(b, {disparities = 16})" } },
