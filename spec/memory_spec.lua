@@ -82,6 +82,18 @@ describe("image memory", function()
     )
   end)
 
+  it("stays flat for 100,000 rounds on the same frame", function()
+    succeeds([[local frame, background = gi.new(8, 2, {fill = 100}):eval(), gi.new(8, 2, {type = "f32"})
+      local early
+      for round = 1, 100000 do
+        background = background * 0.95 + frame * 0.05
+        early = round == 1000 and gi.stats() or early
+      end
+      assert(gi.stats().compiles == early.compiles)
+      assert(gi.stats().peak_bytes < 2 ^ 18 and collectgarbage "count" < 2 ^ 13, gi.stats().peak_bytes)
+      assert(math.abs(background:get(0, 0) - 100) < 0.01)]])
+  end)
+
   it("bounds the pending work of a loop that never looks at its image", function()
     local img = gi.from_table({ { 0 } }, { type = "f32" })
     for _ = 1, 100000 do

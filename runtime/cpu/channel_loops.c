@@ -109,6 +109,17 @@ VECTORISED void reverse_pixels(int pixel_size, void *out, const void *in, i64 pi
     move_each(out, 2, last, -2, pixels, 2);
   else if (pixel_size == 4)
     move_each(out, 4, last, -4, pixels, 4);
-  else
+  else if (pixel_size == 3 && pixels > 2) {
+    // One wide move beats two exact ones, and the next pixel mends what it spoils.
+    memcpy(out, last, 3);
+    move_each((u8 *)out + 3, 3, last - 3, -3, pixels - 2, 4);
+    memcpy((u8 *)out + 3 * (pixels - 1), in, 3);
+  } else
     move_pixels(out, pixel_size, last, -pixel_size, pixels, pixel_size);
+}
+
+VECTORISED void copy_bytes(void *out, const void *in, i64 bytes) {
+  i64 whole = bytes / 32 * 32;
+  move_each(out, 32, in, 32, bytes / 32, 32);
+  memcpy((u8 *)out + whole, (const u8 *)in + whole, bytes - whole);
 }

@@ -177,7 +177,7 @@ void interpret(Interpreter *self, int x, int y, int count, const void *head, voi
     if (packs)
       bits_pack(to, samples, (i64)chunk.count * result->channels);
     else if (samples != to)
-      memcpy(to, samples, CEIL_DIV(packed_offset(result, 8L * chunk.count), 8));
+      copy_bytes(to, samples, CEIL_DIV(packed_offset(result, 8L * chunk.count), 8));
   }
 }
 

@@ -33,7 +33,7 @@ static void load_span(const u8 *row, const Instruction *load, AxisSpan span, u8 
   if (load->type == TYPE_bit)
     bits_unpack(span.step < 0 ? spare : out, row, lowest * pixel_size, (i64)count * pixel_size);
   else if (span.step >= 0)
-    memcpy(out, in, (size_t)count * pixel_size);
+    copy_bytes(out, in, (i64)count * pixel_size);
   if (span.step < 0)
     reverse_pixels(pixel_size, out, in, count);
   if (span.step == 0)

@@ -21,3 +21,6 @@ void pick_channel(int size, void *out, const void *in, int channels, int channel
 void join_channels(int size, void *out, const Part *parts, int count, i64 pixels);
 
 void reverse_pixels(int pixel_size, void *out, const void *in, i64 pixels);
+// As memcpy, whose `rep movsb` is several times as slow on AMD processors when `out` lies a few
+// bytes further into its page than `in`, as it does in a shift.
+void copy_bytes(void *out, const void *in, i64 bytes);

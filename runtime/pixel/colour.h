@@ -4,7 +4,6 @@
 // on every device.
 #pragma once
 #include "pixel/cast.h"
-#include "pixel/rank.h"
 
 #define FIXED_GRAY(Wide, r, g, b)                                                                  \
   ((9798 * (Wide)(r) + 19235 * (Wide)(g) + 3735 * (Wide)(b) + 16384) >> 15)
@@ -33,8 +32,16 @@ SHARED int saturated_u8(i16 a) {
   SATURATED(T, (luma) + SCALED_SUM(T, (a)-NO_CHROMA(T), a_weight, (b)-NO_CHROMA(T), b_weight))
 
 // The hue of a colour whose greatest primary is `top`, in sixths of a turn, times `chroma`.
-#define HUE_NUMERATOR(r, g, b, top, chroma)                                                        \
-  ((top) == (r) ? (g) - (b) : (top) == (g) ? (b) - (r) + 2 * (chroma) : (r) - (g) + 4 * (chroma))
+// Choosing among values that are all ready needs no branch.
+#define DEFINE_HUE(N)                                                                              \
+  SHARED N hue_numerator_##N(N r, N g, N b, N top, N chroma) {                                     \
+    N of_red = g - b, of_green = b - r + 2 * chroma, of_blue = r - g + 4 * chroma;                 \
+    N of_others = top == g ? of_green : of_blue;                                                   \
+    return top == r ? of_red : of_others;                                                          \
+  }
+DEFINE_HUE(i16)
+DEFINE_HUE(f32)
+DEFINE_HUE(f64)
 
 // 4096 * numerator / divisor, rounded, for a divisor up to 255. No such quotient is near enough to
 // a tie for the GPU's approximate division to round it the other way.
@@ -50,7 +57,7 @@ SHARED int fixed_ratio(int numerator, u8 divisor) {
 // These two equal OpenCV's. Where they divide by 0 they also multiply by 0.
 SHARED int hue_u8(u8 r, u8 g, u8 b) {
   u8 top = MAX(MAX(r, g), b), chroma = top - MIN(MIN(r, g), b);
-  int hue = (HUE_NUMERATOR(r, g, b, top, chroma) * fixed_ratio(30, chroma) + 2048) >> 12;
+  int hue = (hue_numerator_i16(r, g, b, top, chroma) * fixed_ratio(30, chroma) + 2048) >> 12;
   return hue < 0 ? hue + 180 : hue;
 }
 
@@ -59,16 +66,21 @@ SHARED int saturation_u8(u8 r, u8 g, u8 b) {
   return (chroma * fixed_ratio(255, top) + 2048) >> 12;
 }
 
+#define NAN_UNLESS_FINITE(r, g, b) (((r) - (r)) + ((g) - (g)) + ((b) - (b)))
+
 #define DEFINE_COLOUR(F, ...)                                                                      \
   SHARED F hue_##F(F r, F g, F b) {                                                                \
-    F top = GREATER(F, GREATER(F, r, g), b), chroma = top - MIN(MIN(r, g), b);                     \
-    F hue = chroma == 0 ? 0 : HUE_NUMERATOR(r, g, b, top, chroma) * 60 / chroma;                   \
-    hue = hue < 0 ? hue + 360 : hue;                                                               \
-    return hue >= 360 ? 0 : hue;                                                                   \
+    F top = MAX(r, g), bottom = MIN(r, g);                                                         \
+    top = MAX(top, b), bottom = MIN(bottom, b);                                                    \
+    F chroma = top - bottom, hue = hue_numerator_##F(r, g, b, top, chroma) * 60 / chroma;          \
+    hue += hue < 0 ? 360 : 0;                                                                      \
+    return ((chroma == 0) | (hue >= 360) ? 0 : hue) + NAN_UNLESS_FINITE(r, g, b);                  \
   }                                                                                                \
   SHARED F saturation_##F(F r, F g, F b) {                                                         \
-    F top = GREATER(F, GREATER(F, r, g), b);                                                       \
-    return top == 0 ? 0 : (top - MIN(MIN(r, g), b)) / top;                                         \
+    F top = MAX(r, g), bottom = MIN(r, g);                                                         \
+    top = MAX(top, b), bottom = MIN(bottom, b);                                                    \
+    F saturation = (top - bottom) / top;                                                           \
+    return (top == 0 ? 0 : saturation) + NAN_UNLESS_FINITE(r, g, b);                               \
   }                                                                                                \
   /* The primary that is weakest at 2 sixths of a turn. */                                         \
   SHARED F primary_##F(F sixths, F saturation, F value) {                                          \

@@ -51,6 +51,8 @@ FLOAT_TYPES(DEFINE_MOD, )
   X(floor,        1, FLOAT_TYPES,   T,   floor(a)) \
   X(ceil,         1, FLOAT_TYPES,   T,   ceil(a)) \
   X(round,        1, FLOAT_TYPES,   T,   rint(a)) \
+  X(squared_norm, 2, FLOAT_TYPES,   T,   a * a + b * b) \
+  X(norm,         2, FLOAT_TYPES,   T,   sqrt(a * a + b * b)) \
   X(within_turn,  2, FLOAT_TYPES,   T,   POSITIVE_ANGLE(a, b)) \
   X(finite,       1, FLOAT_TYPES,   T,   a - a == 0 ? a : a - a) \
   X(gray,         3, NUMBER_TYPES,  T,   GRAY(T, a, b, c)) \

@@ -58,14 +58,13 @@ local function as_floats(a, b)
   return as_float(a), as_float(b)
 end
 
-local magnitude_sqr = define {
+define {
   name = "magnitude_sqr",
   arguments = { X, Y },
   help = "x * x + y * y.",
   example = [[gi.magnitude_sqr(gi.coords(8, 8))]],
   run = function(x, y)
-    x, y = as_floats(x, y)
-    return x * x + y * y
+    return pixel.formula("squared_norm", types.arithmetic(x, y), x, y)
   end,
 }
 
@@ -75,7 +74,7 @@ local magnitude = define {
   help = "The length of the vector (x, y).",
   example = [[gi.magnitude(gi.coords(8, 8))]],
   run = function(x, y)
-    return magnitude_sqr(x, y):sqrt()
+    return pixel.formula("norm", types.arithmetic(x, y), x, y)
   end,
 }
 
