@@ -2,11 +2,7 @@ local gi = require "gpuimg"
 local plain = require "spec.support.plain"
 local seeded = require "spec.support.random"
 
-local NAN = 0 / 0
-
-local function row(values, type)
-  return gi.from_table({ values }, { type = type })
-end
+local NAN, row = 0 / 0, plain.row
 
 describe("gray", function()
   it("equals its formula for every type", function()

@@ -3,11 +3,7 @@ local gi = require "gpuimg"
 local plain = require "spec.support.plain"
 local seeded = require "spec.support.random"
 
-local NAN = 0 / 0
-
-local function row(values, type)
-  return gi.from_table({ values }, { type = type })
-end
+local NAN, row = 0 / 0, plain.row
 
 -- The samples of a channel that lie in the mask and are not NaN.
 local function samples_of(img, c, mask)

@@ -74,7 +74,7 @@ SHARED int saturation_u8(u8 r, u8 g, u8 b) {
     top = MAX(top, b), bottom = MIN(bottom, b);                                                    \
     F chroma = top - bottom, hue = hue_numerator_##F(r, g, b, top, chroma) * 60 / chroma;          \
     hue += hue < 0 ? 360 : 0;                                                                      \
-    return ((chroma == 0) | (hue >= 360) ? 0 : hue) + NAN_UNLESS_FINITE(r, g, b);                  \
+    return (((chroma == 0) | (hue >= 360)) ? 0 : hue) + NAN_UNLESS_FINITE(r, g, b);                \
   }                                                                                                \
   SHARED F saturation_##F(F r, F g, F b) {                                                         \
     F top = MAX(r, g), bottom = MIN(r, g);                                                         \

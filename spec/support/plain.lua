@@ -91,6 +91,11 @@ function plain.new(width, height, channels, type, sample)
   return setmetatable(self, Plain)
 end
 
+-- A gpuimg image of one row.
+function plain.row(values, type)
+  return gi.from_table({ values }, { type = type })
+end
+
 -- The samples of a gpuimg image.
 function plain.of(img)
   local rows, channels = img:to_table(), img.channels
