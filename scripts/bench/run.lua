@@ -5,6 +5,7 @@ package.path = HERE .. "/?.lua;" .. package.path
 local bench = require "bench"
 local gi = require "gpuimg"
 local runner = require "runner"
+local timing = require "timing"
 
 local USAGE = [[
 Usage: gpuimg scripts/bench/run.lua [options] [WORDS...]
@@ -13,6 +14,7 @@ Runs the cases whose family or name contains one of WORDS, or all of them.
 
   --peers=LIST   only these, such as npp,cupy; "none" for no peers
   --size=WxH     in place of 8192x8192 on a GPU and 4096x4096 on the CPU
+  --patience=N   time spent on a row; default 1
   --csv=FILE     also write the rows there
   --list         only name the cases
 ]]
@@ -33,7 +35,8 @@ local function chosen_cases(words)
   return chosen
 end
 
-local options = runner.options(USAGE, { peers = ".", csv = ".", size = "^%d+x%d+$", list = true })
+local options = runner.options(USAGE, { peers = ".", csv = ".", size = "^%d+x%d+$", list = true, patience = "^[%d.]+$" })
+timing.patience = tonumber(options.patience) or 1
 options.size = runner.size(options.size or gi.device() == "cuda" and "8192x8192" or "4096x4096")
 runner.main(function()
   local cases = chosen_cases(options.words)
