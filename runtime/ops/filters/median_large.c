@@ -1,5 +1,6 @@
 // Medians of any `size`. The input comes with its border.
 #include "cpu/band.h"
+#include "ops/filters/median_bytes.h"
 #include "pixel/filters/median.h"
 #include "pixel/window.h"
 
@@ -122,7 +123,9 @@ static void median_band(Band *band) {
 
 static bool median_large(Task *task) {
   Shape shape = task->shape;
-  int step = tile_step(int_parameter(task, "size"));
+  int size = int_parameter(task, "size"), step = tile_step(size);
+  if (type_bits(shape.type) == 8 && size <= MAX_COUNTED_SIZE)
+    return median_of_bytes(task);
   return run_in_bands(task, CEIL_DIV(shape.width, step) * CEIL_DIV(shape.height, step),
                       32LL * step * step * shape.channels, 0, median_band, NULL);
 }

@@ -5,7 +5,7 @@
 #include "ops/morphology/keys.h"
 #include <string.h>
 
-enum { CHUNK_BYTES = 256, STRIP_BYTES = 2048 };
+enum { CHUNK_BYTES = 512, STRIP_BYTES = 16384 };
 
 // The chunk at an offset into the rows of keys is at start + (offset & moves).
 typedef struct Place {
@@ -97,7 +97,7 @@ static Circuit wire(Band *band, const Network *network, Keys keys) {
     return greatest_##K(least_##K(a, b), least_##K(greatest_##K(a, b), c));                        \
   }                                                                                                \
   /* So few gates run faster in registers. */                                                      \
-  VECTORISED static void three_by_three_##K(Keys keys, i64 first, i64 bytes) {                     \
+  VECTORISED static void three_by_three_##K(void *out, Keys keys, i64 first, i64 bytes) {          \
     INDEPENDENT for (i64 i = 0; i < bytes / (i64)sizeof(K); i++) {                                 \
       K low = 0, high = -1, middles[3];                                                            \
       UNROLLED for (int y = 0; y < 3; y++) {                                                       \
@@ -108,8 +108,7 @@ static Circuit wire(Band *band, const Network *network, Keys keys) {
         high = least_##K(high, greatest_##K(greatest_##K(a, b), c));                               \
         middles[y] = middle_##K(a, b, c);                                                          \
       }                                                                                            \
-      ((K *)(keys.results + first))[i] =                                                           \
-          middle_##K(low, high, middle_##K(middles[0], middles[1], middles[2]));                   \
+      ((K *)out)[i] = middle_##K(low, high, middle_##K(middles[0], middles[1], middles[2]));       \
     }                                                                                              \
   }                                                                                                \
   VECTORISED static bool has_nan_##K(const void *keys, i64 count) {                                \
@@ -128,7 +127,8 @@ static void median_band(Band *band) {
   Shape shape = band->task->shape;
   int reach = int_parameter(band->task, "size") - 1, rows = networks[0]->rows;
   int size = type_size(shape.type), pixel = size * shape.channels;
-  int strip = ROUND_UP(CEIL_DIV(STRIP_BYTES, pixel), 8);
+  int strip = ROUND_UP(MIN(CEIL_DIV(STRIP_BYTES, pixel), shape.width), 8);
+  bool are_keys = !type_is_signed(shape.type);
   __auto_type run = FOR_SIZE(run, size);
   __auto_type has_nan = FOR_SIZE(has_nan, size);
   Keys keys = {.pitch = ROUND_UP((i64)(strip + reach) * pixel + CHUNK_BYTES, 64), .pixel = pixel};
@@ -146,19 +146,23 @@ static void median_band(Band *band) {
       bool nan = false;
       for (int y = 0; y < height + reach; y++) {
         u8 *row = keys.inputs + y * keys.pitch;
-        samples_to_keys(shape.type, false, row, 0, read_row(&reader, x, top + y, count + reach),
-                        read);
+        if (are_keys)
+          interpret(reader.interpreter, x, top + y, count + reach, NULL, row);
+        else
+          samples_to_keys(shape.type, false, row, 0, read_row(&reader, x, top + y, count + reach),
+                          read);
         nan = nan || (type_is_float(shape.type) && has_nan(row, read));
       }
       bool direct = reach == 2 && !nan;
-      for (int y = 0; y < height; y += direct ? 1 : networks[nan]->rows)
-        if (direct)
-          FOR_SIZE(three_by_three, size)(keys, y * keys.pitch, (i64)count * pixel);
-        else
-          run(circuits[nan], y * keys.pitch, (i64)count * pixel);
+      for (int y = 0; y < height && !direct; y += networks[nan]->rows)
+        run(circuits[nan], y * keys.pitch, (i64)count * pixel);
       for (int y = 0; y < height; y++) {
-        keys_to_samples(shape.type, false, begin_row(&writer, x, top + y),
-                        keys.results + y * keys.pitch, (i64)count * shape.channels);
+        u8 *out = begin_row(&writer, x, top + y);
+        u8 *results = !direct ? keys.results + y * keys.pitch : are_keys ? out : keys.results;
+        if (direct)
+          FOR_SIZE(three_by_three, size)(results, keys, y * keys.pitch, (i64)count * pixel);
+        if (results != out)
+          keys_to_samples(shape.type, false, out, results, (i64)count * shape.channels);
         end_row(&writer, x, top + y, count);
       }
     }
