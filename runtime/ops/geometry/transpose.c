@@ -41,6 +41,13 @@ static void transpose_band(Band *band) {
       int width = room.shape.width = MIN(strip, band->end - left);
       int height = room.shape.height = MIN(rows, shape.height - top);
       Plane block = source_block(band, &reader, room, left, top);
+      if (!writer.interpreter) {
+        turn_block(size, begin_row(&writer, top, result_row_of(turn, left, shape)),
+                   band->task->out.pitch *
+                       (result_row_of(turn, 1, shape) - result_row_of(turn, 0, shape)),
+                   block.data, block.pitch, width, height);
+        continue;
+      }
       turn_block(size, turned, pitch, block.data, block.pitch, width, height);
       for (int x = 0; x < width; x++) {
         int y = result_row_of(turn, left + x, shape);

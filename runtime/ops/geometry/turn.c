@@ -3,6 +3,8 @@
 #include "base/common.h"
 #include <string.h>
 
+enum { ROWS = 8 }; // Turned at a time: few enough for the cache at any pitch.
+
 typedef u8 Bytes __attribute__((vector_size(16)));
 
 #ifdef __clang__
@@ -40,11 +42,20 @@ SHARED void turn_square(int size, u8 *to, i64 to_pitch, const u8 *from, i64 from
 
 SHARED void turn_items(i64 size, u8 *to, i64 to_pitch, const u8 *from, i64 from_pitch, int width,
                        int height) {
-  enum { ROWS = 8 }; // Few enough for the cache at any pitch.
   for (i64 top = 0; top < height; top += ROWS)
     for (i64 x = 0; x < width; x++)
       UNROLLED for (i64 y = top; y < top + ROWS; y++) if (y < height)
           memcpy(to + x * to_pitch + y * size, from + y * from_pitch + x * size, size);
+}
+
+// One wide move beats two exact ones, and the next item mends what it spoils. So the last column
+// and the last row are not for this.
+SHARED void turn_threes(i64 size, u8 *to, i64 to_pitch, const u8 *from, i64 from_pitch, int width,
+                        int height) {
+  for (i64 top = 0; top < height; top += ROWS)
+    for (i64 x = 0; x < width; x++)
+      UNROLLED for (i64 y = top; y < top + ROWS; y++)
+          memcpy(to + x * to_pitch + y * size, from + y * from_pitch + x * size, size / 3 * 4);
 }
 
 SHARED void turn_sized(i64 size, u8 *to, i64 to_pitch, const u8 *from, i64 from_pitch, int width,
@@ -55,6 +66,10 @@ SHARED void turn_sized(i64 size, u8 *to, i64 to_pitch, const u8 *from, i64 from_
     for (i64 x = 0; x < across; x += side)
       turn_square((int)size, to + x * to_pitch + y * size, to_pitch,
                   from + y * from_pitch + x * size, from_pitch);
+  if (size % 3 == 0) {
+    across = width - 1, down = (height - 1) / ROWS * ROWS;
+    turn_threes(size, to, to_pitch, from, from_pitch, across, down);
+  }
   turn_items(size, to + across * to_pitch, to_pitch, from + across * size, from_pitch,
              width - across, down);
   turn_items(size, to + down * size, to_pitch, from + down * from_pitch, from_pitch, width,

@@ -8,7 +8,7 @@
 #include <limits.h>
 #include <string.h>
 
-enum { CHUNK = 128, TILE_ROWS = 32 };
+enum { CHUNK = 256, TILE_ROWS = 32 };
 
 Warp warp_of(const Task *task) {
   Warp warp = {.border = int_parameter(task, "border"),
@@ -33,7 +33,8 @@ typedef struct Positions {
 } Positions;
 
 // For each position the four pixels around it, in raster order, and its fractions once for each
-// channel. With one channel the four lie together in the first array, which takes fewer stores.
+// channel. With one channel they lie together, which takes fewer stores: four bytes in the first
+// array, and otherwise the two of a row in the left one's.
 typedef struct Corners {
   u8 *pixels[4];
   f32 *parts[2];
@@ -48,10 +49,10 @@ typedef struct Sampler {
 } Sampler;
 
 SHARED void place(Positions *at, int axis, int i, f64 position, bool nearest) {
-  i64 fixed = fixed_point(position, nearest);
-  u32 whole = (u64)fixed >> PLACES, above = (u64)fixed >> 32;
-  at->whole[axis][i] = (above + (1U << (PLACES - 1))) >> PLACES ? INT_MIN : (int)whole;
-  at->parts[axis][i] = fraction_of(fixed);
+  u64 fixed = fixed_point(position, nearest);
+  u32 low = fixed, high = fixed >> 32, whole = high << (32 - PLACES) | low >> PLACES;
+  at->whole[axis][i] = (high + (1U << (PLACES - 1))) >> PLACES ? INT_MIN : (int)whole;
+  at->parts[axis][i] = fraction_of(low);
 }
 
 SHARED void transform_as(Positions *restrict at, const Sampler *sampler, int x, int y,
@@ -65,9 +66,31 @@ SHARED void transform_as(Positions *restrict at, const Sampler *sampler, int x, 
   }
 }
 
+// Positions on a line lie between its ends. Where those are close, the low 32 bits tell them apart.
+SHARED void transform_short(Positions *restrict at, int axis, Warp warp, bool nearest, int x,
+                            int y) {
+  u32 origin = (int)transformed(warp.matrix, axis, x, y);
+  for (int i = 0; i < CHUNK; i++) {
+    u32 low = fixed_point(transformed(warp.matrix, axis, x + i, y), nearest);
+    at->whole[axis][i] = (int)(origin + ((i32)(low - (origin << PLACES)) >> PLACES));
+    at->parts[axis][i] = fraction_of(low);
+  }
+}
+
+SHARED bool is_short(const f64 *matrix, int axis, int x, int y) {
+  return fabs(matrix[3L * axis]) * CHUNK < 1 << (30 - PLACES) &&
+         fabs(transformed(matrix, axis, x, y)) < 1 << 30;
+}
+
 VECTORISED static void transform(Positions *at, const Sampler *sampler, int x, int y) {
-  sampler->mapping == MAPPING_AFFINE ? transform_as(at, sampler, x, y, true)
-                                     : transform_as(at, sampler, x, y, false);
+  const f64 *matrix = sampler->warp.matrix;
+  if (sampler->mapping != MAPPING_AFFINE)
+    transform_as(at, sampler, x, y, false);
+  else if (!is_short(matrix, 0, x, y) || !is_short(matrix, 1, x, y))
+    transform_as(at, sampler, x, y, true);
+  else
+    UNROLLED for (int axis = 0; axis < 2; axis++)
+        transform_short(at, axis, sampler->warp, sampler->nearest, x, y);
 }
 
 VECTORISED static void read_map(Positions *restrict at, int axis, const void *map, Type type,
@@ -94,13 +117,26 @@ SHARED void gather_sized(Corners to, const Sampler *sampler, const Positions *at
   i64 copied = together                                  ? 2 * pixel
                : pixel == 3 || pixel == 6 || pixel == 12 ? pixel / 3 * 4
                                                          : pixel;
-#define CORNER(c) (together ? to.pixels[0] + (4 * i + (c)) * pixel : to.pixels[c] + i * pixel)
+#define CORNER(c)                                                                                  \
+  (!together    ? to.pixels[c] + i * pixel                                                         \
+   : pixel == 1 ? to.pixels[0] + 4 * i + (c)                                                       \
+                : to.pixels[(c)&2] + (2 * i + (c) % 2) * pixel)
+#define IS_INSIDE(i) ((u32)at->whole[0][i] < columns && (u32)at->whole[1][i] < rows)
+#define COPY_INSIDE(x, y)                                                                          \
+  UNROLLED for (int c = 0; c < corners; c += 1 + together) memcpy(                                 \
+      CORNER(c), ROW(u8, source, y) + (x)*pixel + c / 2 * source.pitch + c % 2 * pixel, copied)
+  if (sampler->mapping == MAPPING_AFFINE && IS_INSIDE(0) && IS_INSIDE(count - 1)) {
+#pragma GCC unroll 4
+    for (i64 i = 0; i < count; i++) {
+      u32 x = at->whole[0][i], y = at->whole[1][i];
+      COPY_INSIDE(x, y);
+    }
+    return;
+  }
   for (i64 i = 0; i < count; i++) {
     u32 x = at->whole[0][i], y = at->whole[1][i];
-    if (__builtin_expect(x < columns && y < rows, 1)) {
-      const u8 *from = ROW(u8, source, y) + x * pixel;
-      UNROLLED for (int c = 0; c < corners; c += 1 + together)
-          memcpy(CORNER(c), from + c / 2 * source.pitch + c % 2 * pixel, copied);
+    if (__builtin_expect(IS_INSIDE(i), 1)) {
+      COPY_INSIDE(x, y);
     } else if (constant && (x + 1 > width || y + 1 > height)) {
       UNROLLED for (int c = 0; c < corners; c++) memcpy(CORNER(c), to.fill, pixel);
     } else {
@@ -122,21 +158,48 @@ __attribute__((noinline)) static void gather(Corners to, const Sampler *sampler,
   COMMON_PIXEL_SIZES(FIXED) GATHER(pixel);
 }
 
+// Four bytes come out of a word by shifts, which vectors do faster than shuffles.
+SHARED bool is_one_word(i64 channels, i64 size) { return channels == 4 && size == 1; }
+
+SHARED i32 byte_of(u32 word, int shift, bool is_signed) {
+  return is_signed ? (i32)(word << (24 - shift)) >> 24 : (i32)(word >> shift & 0xFF);
+}
+
 #define DEFINE_BLEND(T, ...)                                                                       \
-  SHARED void blend_from_##T(T *restrict out, Corners from, i64 samples, bool together) {          \
+  SHARED T blend_one_##T(const REAL_OF(T) values[4], Corners from, i64 i) {                        \
     typedef REAL_OF(T) R;                                                                          \
+    R across = from.parts[0][i], down = from.parts[1][i];                                          \
+    R above = BLEND(T, values[0], values[1], across);                                              \
+    R below = BLEND(T, values[2], values[3], across), value = BLEND(T, above, below, down);        \
+    return ROUND_WITHIN(T, value);                                                                 \
+  }                                                                                                \
+  SHARED void blend_from_##T(T *restrict out, Corners from, i64 samples, bool together) {          \
     for (i64 i = 0; i < samples; i++) {                                                            \
-      R values[4], across = from.parts[0][i], down = from.parts[1][i];                             \
+      REAL_OF(T) values[4];                                                                        \
       UNROLLED for (int c = 0; c < 4; c++) values[c] =                                             \
-          together ? ((T *)from.pixels[0])[4 * i + c] : ((T *)from.pixels[c])[i];                  \
-      R above = BLEND(T, values[0], values[1], across);                                            \
-      R below = BLEND(T, values[2], values[3], across), value = BLEND(T, above, below, down);      \
-      out[i] = ROUND_WITHIN(T, value);                                                             \
+          !together        ? ((T *)from.pixels[c])[i]                                              \
+          : sizeof(T) == 1 ? (REAL_OF(T))byte_of(((u32 *)from.pixels[0])[i], 8 * c, IS_SIGNED(T))  \
+          : sizeof(T) == 2 ? (T)(((u32 *)from.pixels[c & 2])[i] >> c % 2 * 16)                     \
+                           : ((T *)from.pixels[c & 2])[2 * i + c % 2];                             \
+      out[i] = blend_one_##T(values, from, i);                                                     \
+    }                                                                                              \
+  }                                                                                                \
+  SHARED void blend_words_##T(u8 *restrict out, Corners from, i64 count) {                         \
+    for (i64 i = 0; i < count; i++) {                                                              \
+      u32 word = 0;                                                                                \
+      UNROLLED for (int shift = 0; shift < 32; shift += 8) {                                       \
+        REAL_OF(T) values[4];                                                                      \
+        UNROLLED for (int c = 0; c < 4; c++) values[c] =                                           \
+            byte_of(((u32 *)from.pixels[c])[i], shift, IS_SIGNED(T));                              \
+        word |= (u32)(u8)blend_one_##T(values, from, i) << shift;                                  \
+      }                                                                                            \
+      memcpy(out + 4 * i, &word, 4);                                                               \
     }                                                                                              \
   }                                                                                                \
   VECTORISED static void blend_##T(void *out, Corners from, int count, i64 channels) {             \
-    channels == 1 ? blend_from_##T(out, from, count, true)                                         \
-                  : blend_from_##T(out, from, count *channels, false);                             \
+    channels == 1                      ? blend_from_##T(out, from, count, true)                    \
+    : is_one_word(channels, sizeof(T)) ? blend_words_##T(out, from, count)                         \
+                                       : blend_from_##T(out, from, count *channels, false);        \
   }
 NUMBER_TYPES(DEFINE_BLEND, )
 #define LIST_BLEND(T, ...) [TYPE_##T] = blend_##T,
@@ -150,9 +213,10 @@ static Corners corners_new(Band *band, const Sampler *sampler, Positions *at) {
   Corners corners = {.fill = fill};
   for (int c = 0; c < 4; c++)
     corners.pixels[c] = band_scratch(band, 4 * samples * size);
+  bool spreads = shape.channels > 1 && !is_one_word(shape.channels, size);
   for (int axis = 0; axis < 2; axis++)
     corners.parts[axis] =
-        shape.channels > 1 ? band_scratch(band, samples * (i64)sizeof(f32)) : at->parts[axis];
+        spreads ? band_scratch(band, samples * (i64)sizeof(f32)) : at->parts[axis];
   return corners;
 }
 
@@ -163,7 +227,7 @@ static void sample(void *out, Corners corners, const Sampler *sampler, Positions
     memcpy(out, corners.pixels[0], (size_t)count * shape.channels * type_size(shape.type));
     return;
   }
-  for (int axis = 0; axis < 2 && shape.channels > 1; axis++)
+  for (int axis = 0; axis < 2 && corners.parts[axis] != at->parts[axis]; axis++)
     spread_channel(sizeof(f32), corners.parts[axis], at->parts[axis], shape.channels, count);
   blends[shape.type](out, corners, count, shape.channels);
 }
