@@ -90,6 +90,8 @@ describe("resize", function()
       { 601, 75, 1, 300, 37 },
       { 600, 4, 3, 300, 2 },
       { 200, 21, 3, 290, 35 },
+      { 1400, 2, 3, 1500, 3 },
+      { 1100, 3, 4, 250, 2 },
       { 700, 90, 1, 30, 4 },
       { 900, 3, 3, 2, 7 },
       { 2, 300, 1, 400, 1 },
@@ -137,6 +139,20 @@ describe("warp", function()
       local result = trial:given(img):warp({ { a, b, c }, { d, e, f }, g ~= 0 and { g, 0, 1 } or nil }, options)
       check_sampled(exact, result, img, method, "trial " .. trial.number)
     end)
+  end)
+
+  it("is right along rows that lie inside the source, by short steps and by long ones", function()
+    for _, case in ipairs { { 1, "i16", 1.3 }, { 4, "u8", 0.7 }, { 4, "i8", 0.3 }, { 1, "i8", 1 }, { 1, "u8", 9.1 } } do
+      local channels, type, step = unpack(case)
+      local img = new_random(11):plain(math.ceil(270 * step), 4, channels, type)
+      local exact = geometry.sample(img, 300, 2, "linear", 0, function(x, y)
+        return (x + 2) * step, y + 0.25
+      end)
+      local result = img
+        :image()
+        :warp({ { 1 / step, 0, -2 }, { 0, 1, -0.25 } }, { width = 300, height = 2, method = "linear" })
+      check_sampled(exact, result, img, "linear", ("%s x%d"):format(type, channels))
+    end
   end)
 
   it("moves by whole pixels as shift does, NaN included", function()

@@ -11,15 +11,29 @@ void *real_row(Band *band, Type real, i64 samples) {
 }
 
 #define DEFINE_WEIGH(T, ...)                                                                       \
+  /* So few weights and rows stay in registers themselves. */                                      \
+  SHARED void weigh_few_##T(T *restrict out, const void *const *rows, const T *weights,            \
+                            i64 samples, int taps) {                                               \
+    _Pragma("GCC unroll 2") for (i64 i = 0; i < samples; i++) {                                    \
+      T sum = 0;                                                                                   \
+      UNROLLED for (int tap = 0; tap < taps; tap++) sum =                                          \
+          fma(weights[tap], ((const T *)rows[tap])[i], sum);                                       \
+      out[i] = sum;                                                                                \
+    }                                                                                              \
+  }                                                                                                \
   VECTORISED static void weigh_##T(T *restrict out, const void *const *rows, const T *weights,     \
                                    int taps, i64 samples) {                                        \
     enum { BLOCK = BLOCK_BYTES / sizeof(T) };                                                      \
+    if (taps == 3)                                                                                 \
+      return weigh_few_##T(out, rows, weights, samples, 3);                                        \
+    if (taps == 5)                                                                                 \
+      return weigh_few_##T(out, rows, weights, samples, 5);                                        \
     T last[BLOCK];                                                                                 \
     for (i64 first = 0; first < samples; first += BLOCK) {                                         \
       VECTOR_OF(T) sums[BLOCK / LANES(T)] = {0};                                                   \
       for (int tap = 0; tap < taps; tap++)                                                         \
-        UNROLLED for (int i = 0; i < COUNT_OF(sums); i++)                                          \
-            ADD_WEIGHED(T, sums[i], weights[tap], (const T *)rows[tap] + first + i * LANES(T));    \
+        UNROLLED for (int i = 0; i < COUNT_OF(sums); i++) ADD_WEIGHED(                             \
+            VECTOR_OF(T), sums[i], weights[tap], (const T *)rows[tap] + first + i * LANES(T));     \
       T *to = first + BLOCK <= samples ? out + first : last;                                       \
       UNROLLED for (int i = 0; i < COUNT_OF(sums); i++)((VECTOR_OF(T) *)to)[i] = sums[i];          \
     }                                                                                              \

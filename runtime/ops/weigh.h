@@ -11,11 +11,11 @@ typedef f64 Vector_f64 __attribute__((vector_size(VECTOR_BYTES), aligned(8), may
 #define LANES(T) (i64)(sizeof(VECTOR_OF(T)) / sizeof(T))
 
 // C has no fma for vectors, but compilers make one of this.
-#define ADD_WEIGHED(T, sums, weight, values)                                                       \
+#define ADD_WEIGHED(V, sums, weight, values)                                                       \
   do {                                                                                             \
-    VECTOR_OF(T) before = (sums), after, terms = *(const VECTOR_OF(T) *)(values);                  \
-    _Pragma("GCC unroll 1") for (int lane = 0; lane < LANES(T); lane++) after[lane] =              \
-        fma(weight, terms[lane], before[lane]);                                                    \
+    V before = (sums), after, terms = *(const V *)(values);                                        \
+    _Pragma("GCC unroll 1") for (int lane = 0; lane < (i64)(sizeof(V) / sizeof after[0]); lane++)  \
+        after[lane] = fma(weight, terms[lane], before[lane]);                                      \
     (sums) = after;                                                                                \
   } while (0)
 

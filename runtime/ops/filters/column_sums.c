@@ -13,7 +13,8 @@ enum { STRIP_SAMPLES = 1024 };
                                   const void *addend, f64 divisor, int samples) {                  \
     INDEPENDENT for (int i = 0; i < samples; i++) {                                                \
       sums[i] += row ? ((const T *)row)[i] : 0;                                                    \
-      ((T *)out)[i] = addend ? (T)((sums[i] + ((const T *)addend)[i]) / divisor) : (T)sums[i];     \
+      f64 sum = addend ? sums[i] + ((const T *)addend)[i] : sums[i];                               \
+      ((T *)out)[i] = (T)(divisor == 1 ? sum : sum / divisor);                                     \
     }                                                                                              \
   }
 FLOAT_TYPES(DEFINE_STEP, )

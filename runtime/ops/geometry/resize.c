@@ -1,12 +1,12 @@
 // As many rows as a vector has lanes are weighed down and woven together, so that weighing across
-// works on vectors too.
+// works on vectors too. A pixel of three or four f32s is a vector as it is, and needs no weaving.
 #include "ops/geometry/resize.h"
 
 #include "ops/geometry/turn.h"
 #include "ops/weigh.h"
 #include <string.h>
 
-enum { STRIP_SAMPLES = 512, MOST_LANES = 8 };
+enum { STRIP_SAMPLES = 4096, MOST_LANES = 8 };
 
 // Weighs one or two rows, and adds them to the sums unless they are the `first`.
 #define DEFINE_ADD_ROWS(T, ...)                                                                    \
@@ -24,44 +24,75 @@ NUMBER_TYPES(DEFINE_ADD_ROWS, )
 #define LIST_ADD_ROWS(T, ...) [TYPE_##T] = add_rows_##T,
 static __typeof__(&add_rows_u8) const add_rows[] = {NUMBER_TYPES(LIST_ADD_ROWS, )};
 
-// A column of the woven rows is one vector.
-#define DEFINE_ACROSS(R, ...)                                                                      \
-  SHARED void across_sized_##R(R *restrict to, const R *in, const Span *spans, int count,          \
-                               i64 channels) {                                                     \
-    i64 pixel = channels * LANES(R);                                                               \
-    for (const Span *span = spans; span < spans + count; span++) {                                 \
+// A Span with its weights as the reals that they multiply.
+typedef struct Weights {
+  int first, count;
+  union {
+    f32 f32[3];
+    f64 f64[3];
+  } of;
+} Weights;
+
+typedef f32 Pixel __attribute__((vector_size(4 * sizeof(f32)), aligned(sizeof(f32)), may_alias));
+
+// A pixel is `pixel` reals, taken in vectors V of Rs. The next pixel mends what the last one
+// spoils.
+#define DEFINE_ACROSS(name, R, V)                                                                  \
+  SHARED void name(R *restrict to, const R *in, const Weights *spans, int count, i64 pixel) {      \
+    _Pragma("GCC unroll 2") for (const Weights *span = spans; span < spans + count;                \
+                                 span++, to += pixel) {                                            \
       const R *from = in + span->first * pixel, *last = from + (span->count - 1) * pixel;          \
-      R head = span->head, body = span->body, tail = span->tail;                                   \
-      for (i64 c = 0; c < pixel; c += LANES(R), to += LANES(R)) {                                  \
-        VECTOR_OF(R) sums = head * *(const VECTOR_OF(R) *)(from + c);                              \
-        for (const R *at = from + pixel; __builtin_expect(at < last, 0); at += pixel)              \
-          ADD_WEIGHED(R, sums, body, at + c);                                                      \
-        if (last > from)                                                                           \
-          ADD_WEIGHED(R, sums, tail, last + c);                                                    \
-        *(VECTOR_OF(R) *)to = sums;                                                                \
+      const R *weights = span->of.R;                                                               \
+      for (i64 c = 0; c < pixel; c += sizeof(V) / sizeof(R)) {                                     \
+        V sums = weights[0] * *(const V *)(from + c);                                              \
+        if (__builtin_expect(span->count == 2, 1)) {                                               \
+          ADD_WEIGHED(V, sums, weights[2], from + pixel + c);                                      \
+        } else if (span->count > 2) {                                                              \
+          for (const R *at = from + pixel; at < last; at += pixel)                                 \
+            ADD_WEIGHED(V, sums, weights[1], at + c);                                              \
+          ADD_WEIGHED(V, sums, weights[2], last + c);                                              \
+        }                                                                                          \
+        *(V *)(to + c) = sums;                                                                     \
       }                                                                                            \
     }                                                                                              \
+  }
+DEFINE_ACROSS(across_pixels, f32, Pixel)
+
+VECTORISED static void across_row(void *out, const void *in, const Weights *spans, int count,
+                                  int channels) {
+  channels == 3 ? across_pixels(out, in, spans, count, 3) : across_pixels(out, in, spans, count, 4);
+}
+
+// A column of the woven rows is one vector.
+#define DEFINE_WOVEN(R, ...)                                                                       \
+  DEFINE_ACROSS(across_vectors_##R, R, VECTOR_OF(R))                                               \
+  SHARED void across_sized_##R(R *out, const R *in, const Weights *spans, int count,               \
+                               i64 channels) {                                                     \
+    across_vectors_##R(out, in, spans, count, channels *LANES(R));                                 \
   }                                                                                                \
-  VECTORISED static void across_##R(void *out, const void *in, const Span *spans, int count,       \
+  VECTORISED static void across_##R(void *out, const void *in, const Weights *spans, int count,    \
                                     int channels) {                                                \
     WITH_FEW(across_sized_##R, channels, out, in, spans, count);                                   \
   }
-FLOAT_TYPES(DEFINE_ACROSS, )
+FLOAT_TYPES(DEFINE_WOVEN, )
 
 // Part of the result's columns, and the source's columns that they need.
 typedef struct Strip {
   int x, count, first, needed;
-  Span *spans; // Counted from `first`.
+  Weights *spans; // Counted from `first`.
 } Strip;
 
-static Strip strip_new(Band *band, Scale scale, int x, int count) {
+static Strip strip_new(Band *band, Type real, Scale scale, int x, int count) {
   Strip strip = {x, count, span_of(scale, x).first, 0,
-                 band_scratch(band, count * (i64)sizeof(Span))};
+                 band_scratch(band, count * (i64)sizeof(Weights))};
   for (int i = 0; i < count; i++) {
-    Span *span = &strip.spans[i];
-    *span = span_of(scale, x + i);
-    span->first -= strip.first;
-    strip.needed = MAX(strip.needed, span->first + span->count);
+    Span span = span_of(scale, x + i);
+    Weights *to = &strip.spans[i];
+    *to =
+        (Weights){span.first - strip.first, span.count, {.f64 = {span.head, span.body, span.tail}}};
+    if (real == TYPE_f32)
+      memcpy(&to->of, (f32[]){(f32)span.head, (f32)span.body, (f32)span.tail}, sizeof to->of.f32);
+    strip.needed = MAX(strip.needed, to->first + to->count);
   }
   return strip;
 }
@@ -81,12 +112,14 @@ static void resize_band(Band *band) {
   const Task *task = band->task;
   Scale across = scale_across(task), down = scale_down(task);
   Type real = real_type(task->inputs[0].shape.type);
-  int channels = task->shape.channels, size = type_size(real), strands = VECTOR_BYTES / size;
-  i64 fitting = (i64)STRIP_SAMPLES * MIN(across.to, across.from) / across.from / channels;
+  int channels = task->shape.channels, size = type_size(real);
+  bool weaves = across.from != across.to && (real != TYPE_f32 || channels < 3 || channels > 4);
+  int strands = weaves ? VECTOR_BYTES / size : 1;
+  i64 fitting = (i64)STRIP_SAMPLES / strands * MIN(across.to, across.from) / across.from / channels;
   int step = (int)ROUND_UP(MAX(fitting, 1), 8), count = CEIL_DIV(across.to, step);
   Strip *strips = band_scratch(band, count * (i64)sizeof *strips);
   for (int i = 0; i < count; i++)
-    strips[i] = strip_new(band, across, i * step, MIN(step, across.to - i * step));
+    strips[i] = strip_new(band, real, across, i * step, MIN(step, across.to - i * step));
   int needed = (int)most_needed(across, step);
   Reader readers[] = {reader_new(band, 0, needed), reader_new(band, 0, needed)};
   Writer writer = writer_new(band, step);
@@ -103,12 +136,14 @@ static void resize_band(Band *band) {
       i64 samples = (i64)strip->needed * channels;
       for (int r = 0; r < height; r++)
         weigh_down(rows + r * stride * size, readers, strip, spans[r], task->inputs[0].shape);
-      if (across.from != across.to) {
+      if (weaves) {
         turn_block(size, woven, VECTOR_BYTES, rows, stride * size, (int)samples, strands);
         (real == TYPE_f32 ? across_f32 : across_f64)(rows, woven, strip->spans, strip->count,
                                                      channels);
         turn_block(size, woven, stride * size, rows, VECTOR_BYTES, strands,
                    strip->count * channels);
+      } else if (across.from != across.to) {
+        across_row(woven, rows, strip->spans, strip->count, channels);
       }
       for (int r = 0; r < height; r++)
         write_reals(&writer, real, (across.from != across.to ? woven : rows) + r * stride * size,
