@@ -80,9 +80,10 @@ static bool collection_is_due(i64 bytes) {
   i64 new_bytes = stats.bytes + bytes - survived_bytes,
       new_blocks = blocks_in_use - survived_blocks;
   i64 many_blocks = MAX(MIN(FEW_REQUESTS + collections, MANY_REQUESTS), survived_blocks);
+  bool many = new_blocks >= many_blocks;
   return new_bytes > MAX(survived_bytes, device()->garbage_allowance) ||
-         (new_bytes > SMALL_TOTAL && new_blocks >= many_blocks) ||
-         (new_bytes > device()->cache && clock_seconds() > cheap_collection_at);
+         (many && new_bytes > SMALL_TOTAL) ||
+         ((many || new_bytes > device()->cache) && clock_seconds() > cheap_collection_at);
 }
 
 static Block *find(i64 bytes) {

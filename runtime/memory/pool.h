@@ -5,10 +5,10 @@
 // back to the device when they outgrow what has been in use.
 //
 // Lua's collector sees only small handles. So when a request finds no idle block, and the blocks or
-// the bytes in use have doubled since the last collection, the pool asks for another. Where
-// the cache is worth it, it asks sooner, as long as that takes a small share of the time. A request
-// that would pass the limit, or that the device refuses, collects, frees the idle blocks and tries
-// again before it fails.
+// the bytes in use have doubled since the last collection, the pool asks for another. For small
+// blocks, and to keep a CPU's images in its cache, it does so only as often as costs little time. A
+// request that would pass the limit, or that the device refuses, collects, frees the idle blocks
+// and tries again before it fails.
 #pragma once
 #include "pixel/sample.h"
 
