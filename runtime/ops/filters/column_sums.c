@@ -2,10 +2,11 @@
 // stays within its window. As in van Herk's algorithm, rows are cut into segments of that height,
 // and a window is a suffix of one and a prefix of the next. Sums run in f64, and are divided by
 // `divisor`. The input comes with its border, and both it and the result are floats of one type.
+#include "base/settings.h"
 #include "cpu/rows.h"
 #include <string.h>
 
-enum { STRIP_SAMPLES = 1024 };
+enum { FEWEST_SAMPLES = 1024, MOST_SAMPLES = 4096, STRIPS_PER_THREAD = 4 };
 
 // Adds the row to the sums, and writes (sums + addend) / divisor.
 #define DEFINE_STEP(T, ...)                                                                        \
@@ -49,9 +50,11 @@ static void column_sums_band(Band *band) {
 
 static bool column_sums(Task *task) {
   Shape shape = task->shape;
-  int height = int_parameter(task, "height"), strip = CEIL_DIV(STRIP_SAMPLES, shape.channels);
-  int items = CEIL_DIV(shape.width, strip) * CEIL_DIV(shape.height, height);
-  return run_in_bands(task, items, (i64)STRIP_SAMPLES * height, 0, column_sums_band, &strip);
+  int height = int_parameter(task, "height"), segments = CEIL_DIV(shape.height, height);
+  // Wide strips read faster, as long as there are enough for the threads.
+  i64 share = (i64)row_samples(shape) * segments / settings.threads / STRIPS_PER_THREAD;
+  int samples = (int)CLAMP(share, FEWEST_SAMPLES, MOST_SAMPLES), strip = CEIL_DIV(samples, shape.channels);
+  return run_in_bands(task, CEIL_DIV(shape.width, strip) * segments, (i64)samples * height, 0, column_sums_band, &strip);
 }
 
 OPERATION(column_sums, .fused_inputs = 1, .prologue_limit = 8, .run_on_cpu = column_sums);

@@ -6,7 +6,7 @@
 #include "ops/weigh.h"
 #include <string.h>
 
-enum { STRIP_SAMPLES = 4096, MOST_LANES = 8 };
+enum { STRIP_SAMPLES = 16384, MOST_LANES = 8 };
 
 // Weighs one or two rows, and adds them to the sums unless they are the `first`.
 #define DEFINE_ADD_ROWS(T, ...)                                                                    \
