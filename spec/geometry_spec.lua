@@ -143,7 +143,7 @@ describe("warp", function()
   end)
 
   it("is right along rows that lie inside the source, by short steps and by long ones", function()
-    for _, case in ipairs { { 1, "i16", 1.3 }, { 4, "u8", 0.7 }, { 4, "i8", 0.3 }, { 1, "i8", 1 }, { 1, "u8", 9.1 } } do
+    for _, case in ipairs { { 1, "i16", 1.3 }, { 4, "u8", 0.7 }, { 3, "i8", 0.3 }, { 1, "i8", 1 }, { 1, "u8", 9.1 } } do
       local channels, type, step = unpack(case)
       local img = new_random(11):plain(math.ceil(270 * step), 4, channels, type)
       local exact = geometry.sample(img, 300, 2, "linear", 0, function(x, y)

@@ -53,8 +53,10 @@ static bool column_sums(Task *task) {
   int height = int_parameter(task, "height"), segments = CEIL_DIV(shape.height, height);
   // Wide strips read faster, as long as there are enough for the threads.
   i64 share = (i64)row_samples(shape) * segments / settings.threads / STRIPS_PER_THREAD;
-  int samples = (int)CLAMP(share, FEWEST_SAMPLES, MOST_SAMPLES), strip = CEIL_DIV(samples, shape.channels);
-  return run_in_bands(task, CEIL_DIV(shape.width, strip) * segments, (i64)samples * height, 0, column_sums_band, &strip);
+  int samples = (int)CLAMP(share, FEWEST_SAMPLES, MOST_SAMPLES),
+      strip = CEIL_DIV(samples, shape.channels);
+  return run_in_bands(task, CEIL_DIV(shape.width, strip) * segments, (i64)samples * height, 0,
+                      column_sums_band, &strip);
 }
 
 OPERATION(column_sums, .fused_inputs = 1, .prologue_limit = 8, .run_on_cpu = column_sums);

@@ -3,12 +3,12 @@
 
 #include "cpu/loops.h"
 #include "cpu/rows.h"
+#include "ops/geometry/positions.h"
 #include "ops/geometry/turn.h"
 #include "pixel/type.h"
-#include <limits.h>
 #include <string.h>
 
-enum { CHUNK = 256, TILE_ROWS = 32 };
+enum { TILE_ROWS = 32 };
 
 Warp warp_of(const Task *task) {
   Warp warp = {.border = int_parameter(task, "border"),
@@ -26,15 +26,10 @@ Mapping mapping_of(const Task *task) {
                                                : MAPPING_PROJECTIVE;
 }
 
-// Whole parts, INT_MIN for one that is not finite or far away, and fractions.
-typedef struct Positions {
-  int whole[2][CHUNK];
-  f32 parts[2][CHUNK];
-} Positions;
-
 // For each position the four pixels around it, in raster order, and its fractions once for each
 // channel. With one channel they lie together, which takes fewer stores: four bytes in the first
 // array, and otherwise the two of a row in the left one's.
+// Three bytes that are to be blended take the room of four.
 typedef struct Corners {
   u8 *pixels[4];
   f32 *parts[2];
@@ -47,57 +42,6 @@ typedef struct Sampler {
   bool nearest;
   Mapping mapping;
 } Sampler;
-
-SHARED void place(Positions *at, int axis, int i, f64 position, bool nearest) {
-  u64 fixed = fixed_point(position, nearest);
-  u32 low = fixed, high = fixed >> 32, whole = high << (32 - PLACES) | low >> PLACES;
-  at->whole[axis][i] = (high + (1U << (PLACES - 1))) >> PLACES ? INT_MIN : (int)whole;
-  at->parts[axis][i] = fraction_of(low);
-}
-
-SHARED void transform_as(Positions *restrict at, const Sampler *sampler, int x, int y,
-                         bool affine) {
-  Warp warp = sampler->warp;
-  bool nearest = sampler->nearest;
-  for (int i = 0; i < CHUNK; i++) {
-    f64 scale = affine ? 1 : 1 / transformed(warp.matrix, 2, x + i, y);
-    place(at, 0, i, transformed(warp.matrix, 0, x + i, y) * scale, nearest);
-    place(at, 1, i, transformed(warp.matrix, 1, x + i, y) * scale, nearest);
-  }
-}
-
-// Positions on a line lie between its ends. Where those are close, the low 32 bits tell them apart.
-SHARED void transform_short(Positions *restrict at, int axis, Warp warp, bool nearest, int x,
-                            int y) {
-  u32 origin = (int)transformed(warp.matrix, axis, x, y);
-  for (int i = 0; i < CHUNK; i++) {
-    u32 low = fixed_point(transformed(warp.matrix, axis, x + i, y), nearest);
-    at->whole[axis][i] = (int)(origin + ((i32)(low - (origin << PLACES)) >> PLACES));
-    at->parts[axis][i] = fraction_of(low);
-  }
-}
-
-SHARED bool is_short(const f64 *matrix, int axis, int x, int y) {
-  return fabs(matrix[3L * axis]) * CHUNK < 1 << (30 - PLACES) &&
-         fabs(transformed(matrix, axis, x, y)) < 1 << 30;
-}
-
-VECTORISED static void transform(Positions *at, const Sampler *sampler, int x, int y) {
-  const f64 *matrix = sampler->warp.matrix;
-  if (sampler->mapping != MAPPING_AFFINE)
-    transform_as(at, sampler, x, y, false);
-  else if (!is_short(matrix, 0, x, y) || !is_short(matrix, 1, x, y))
-    transform_as(at, sampler, x, y, true);
-  else
-    UNROLLED for (int axis = 0; axis < 2; axis++)
-        transform_short(at, axis, sampler->warp, sampler->nearest, x, y);
-}
-
-VECTORISED static void read_map(Positions *restrict at, int axis, const void *map, Type type,
-                                bool nearest, int count) {
-  for (int i = 0; i < count; i++)
-    place(at, axis, i, type == TYPE_f32 ? ((const f32 *)map)[i] : ((const f64 *)map)[i], nearest);
-}
 
 static const u8 *corner_at_edge(const Sampler *sampler, i64 x, i64 y, int corner, const u8 *fill) {
   Shape shape = sampler->source.shape;
@@ -117,14 +61,16 @@ SHARED void gather_sized(Corners to, const Sampler *sampler, const Positions *at
   i64 copied = together                                  ? 2 * pixel
                : pixel == 3 || pixel == 6 || pixel == 12 ? pixel / 3 * 4
                                                          : pixel;
+  i64 slot = pixel == 3 && corners == 4 ? 4 : pixel;
 #define CORNER(c)                                                                                  \
-  (!together    ? to.pixels[c] + i * pixel                                                         \
+  (!together    ? to.pixels[c] + i * slot                                                          \
    : pixel == 1 ? to.pixels[0] + 4 * i + (c)                                                       \
                 : to.pixels[(c)&2] + (2 * i + (c) % 2) * pixel)
 #define IS_INSIDE(i) ((u32)at->whole[0][i] < columns && (u32)at->whole[1][i] < rows)
 #define COPY_INSIDE(x, y)                                                                          \
   UNROLLED for (int c = 0; c < corners; c += 1 + together) memcpy(                                 \
       CORNER(c), ROW(u8, source, y) + (x)*pixel + c / 2 * source.pitch + c % 2 * pixel, copied)
+  // A line lies between its ends.
   if (sampler->mapping == MAPPING_AFFINE && IS_INSIDE(0) && IS_INSIDE(count - 1)) {
 #pragma GCC unroll 4
     for (i64 i = 0; i < count; i++) {
@@ -158,11 +104,21 @@ __attribute__((noinline)) static void gather(Corners to, const Sampler *sampler,
   COMMON_PIXEL_SIZES(FIXED) GATHER(pixel);
 }
 
-// Four bytes come out of a word by shifts, which vectors do faster than shuffles.
-SHARED bool is_one_word(i64 channels, i64 size) { return channels == 4 && size == 1; }
+// Bytes come out of a word by shifts, which vectors do faster than shuffles.
+SHARED bool is_one_word(i64 channels, i64 size) {
+  return size == 1 && (channels == 3 || channels == 4);
+}
 
 SHARED i32 byte_of(u32 word, int shift, bool is_signed) {
   return is_signed ? (i32)(word << (24 - shift)) >> 24 : (i32)(word >> shift & 0xFF);
+}
+
+// One wide move beats two exact ones, and the next pixel mends what it spoils.
+SHARED void drop_fourths(u8 *restrict out, const u8 *words, i64 count) {
+#pragma GCC unroll 4
+  for (i64 i = 0; i < count - 1; i++)
+    memcpy(out + 3 * i, words + 4 * i, 4);
+  memcpy(out + 3 * (count - 1), words + 4 * (count - 1), 3);
 }
 
 #define DEFINE_BLEND(T, ...)                                                                       \
@@ -184,10 +140,10 @@ SHARED i32 byte_of(u32 word, int shift, bool is_signed) {
       out[i] = blend_one_##T(values, from, i);                                                     \
     }                                                                                              \
   }                                                                                                \
-  SHARED void blend_words_##T(u8 *restrict out, Corners from, i64 count) {                         \
+  SHARED void blend_words_##T(u8 *restrict out, Corners from, i64 count, int channels) {           \
     for (i64 i = 0; i < count; i++) {                                                              \
       u32 word = 0;                                                                                \
-      UNROLLED for (int shift = 0; shift < 32; shift += 8) {                                       \
+      UNROLLED for (int shift = 0; shift < 8 * channels; shift += 8) {                             \
         REAL_OF(T) values[4];                                                                      \
         UNROLLED for (int c = 0; c < 4; c++) values[c] =                                           \
             byte_of(((u32 *)from.pixels[c])[i], shift, IS_SIGNED(T));                              \
@@ -197,9 +153,17 @@ SHARED i32 byte_of(u32 word, int shift, bool is_signed) {
     }                                                                                              \
   }                                                                                                \
   VECTORISED static void blend_##T(void *out, Corners from, int count, i64 channels) {             \
-    channels == 1                      ? blend_from_##T(out, from, count, true)                    \
-    : is_one_word(channels, sizeof(T)) ? blend_words_##T(out, from, count)                         \
-                                       : blend_from_##T(out, from, count *channels, false);        \
+    u8 words[4 * CHUNK];                                                                           \
+    if (channels == 1) {                                                                           \
+      blend_from_##T(out, from, count, true);                                                      \
+    } else if (!is_one_word(channels, sizeof(T))) {                                                \
+      blend_from_##T(out, from, count *channels, false);                                           \
+    } else if (channels == 4) {                                                                    \
+      blend_words_##T(out, from, count, 4);                                                        \
+    } else {                                                                                       \
+      blend_words_##T(words, from, count, 3);                                                      \
+      drop_fourths(out, words, count);                                                             \
+    }                                                                                              \
   }
 NUMBER_TYPES(DEFINE_BLEND, )
 #define LIST_BLEND(T, ...) [TYPE_##T] = blend_##T,
@@ -250,10 +214,10 @@ static void warp_band(Band *band) {
       for (int y = top; y < MIN(top + tile_rows, band->end); y++) {
         int count = MIN(CHUNK, shape.width - x);
         if (sampler->mapping != MAPPING_MAPS)
-          transform(&at, sampler, x, y);
+          positions_by_matrix(&at, &sampler->warp, sampler->mapping, sampler->nearest, x, y, count);
         for (int i = 1; i < task->input_count; i++)
-          read_map(&at, i - 1, read_row(&maps[i - 1], x, y, count), task->inputs[i].shape.type,
-                   sampler->nearest, count);
+          positions_from_map(&at, i - 1, read_row(&maps[i - 1], x, y, count),
+                             task->inputs[i].shape.type, sampler->nearest, count);
         sample(begin_row(&writer, x, y), corners, sampler, &at, count);
         end_row(&writer, x, y, count);
       }
