@@ -13,6 +13,8 @@ local kinds = require "gpuimg.kinds"
 ---@field solid? boolean With a cell, it holds all those between that and the anchor.
 ---@field cross? boolean It is the anchor's row and column.
 ---@field mirror? gpuimg.Element Kept by `mirrored`.
+---@field chords? integer[][] Kept by window.lua,
+---@field holds_anchor? boolean as is this.
 
 local element = {}
 

@@ -179,6 +179,36 @@ local function small_boxes(chords, widest)
   return across <= widest and math.max(across, down) <= (round and MAX_ROUND_REACH or MAX_SMALL_REACH) and boxes or nil
 end
 
+---@class gpuimg.Level
+---@field length integer Of the horizontal line that the image is first put under.
+---@field left integer Where that result starts.
+---@field patches {boxes: integer[]}[] A pass each.
+
+---@param chords integer[][]
+---@param channels integer
+---@param name gpuimg.Type
+---@return {operation: string, levels: gpuimg.Level[]}
+local function plan_for(chords, channels, name)
+  local bytes = types.info[name].bits / 8
+  local small = name ~= "bit" and small_boxes(chords, MAX_SMALL_HALO_BYTES / math.max(bytes, 2) / channels)
+  if small then
+    return { operation = "erode_small", levels = { { length = 1, left = 0, patches = { { boxes = small } } } } }
+  end
+  local halo = name == "bit" and MAX_HALO_BITS or MAX_HALO_BYTES / math.max(bytes, 4)
+  local reach, levels = math.min(math.floor(halo / channels), name == "bit" and 128 or MAX_CHORD_REACH), {}
+  for i, level in ipairs(levels_of(chords, reach + 1)) do
+    local left = level.length > 1 and level.left or 0
+    for _, chord in ipairs(level.chords) do
+      chord[1] = chord[1] - left
+    end
+    levels[i] = { length = level.length, left = left, patches = patches_of(level.chords, reach) }
+  end
+  return { operation = name == "bit" and "erode_bits" or "erode_chords", levels = levels }
+end
+
+---By list of chords, then by layout: planning takes longer than a kernel on a mask.
+local plans = setmetatable({}, { __mode = "k" })
+
 ---The extreme over horizontal runs of cells. Where none lands inside, a float result is NaN.
 ---@param img gpuimg.Image
 ---@param dilate boolean
@@ -188,24 +218,16 @@ end
 ---@return gpuimg.Image
 function passes.chords(img, dilate, chords, width, height)
   local from_width, from_height, channels, name = core.shape(img)
-  local operation = name == "bit" and "erode_bits" or "erode_chords"
-  local small = name ~= "bit"
-    and small_boxes(chords, MAX_SMALL_HALO_BYTES / math.max(types.info[name].bits / 8, 2) / channels)
-  if small then
-    return core.erode("erode_small", img, nil, dilate, width, height, 1, unpack(small))
-  end
-  local halo = name == "bit" and MAX_HALO_BITS or MAX_HALO_BYTES / math.max(types.info[name].bits / 8, 4)
-  local reach, result = math.min(math.floor(halo / channels), name == "bit" and 128 or MAX_CHORD_REACH), nil
-  for _, level in ipairs(levels_of(chords, reach + 1)) do
+  local known, layout, result = plans[chords] or {}, channels .. name, nil
+  local plan = known[layout] or plan_for(chords, channels, name)
+  plans[chords], known[layout] = known, plan
+  for _, level in ipairs(plan.levels) do
     local source = img
     if level.length > 1 then
       source = passes.rectangle(img, dilate, level.left, 0, level.length, 1, from_width - level.left, from_height)
-      for _, chord in ipairs(level.chords) do
-        chord[1] = chord[1] - level.left
-      end
     end
-    for _, patch in ipairs(patches_of(level.chords, reach)) do
-      result = core.erode(operation, source, result, dilate, width, height, 1, unpack(patch.boxes))
+    for _, patch in ipairs(level.patches) do
+      result = core.erode(plan.operation, source, result, dilate, width, height, 1, unpack(patch.boxes))
     end
   end
   return result --[[@as gpuimg.Image]]

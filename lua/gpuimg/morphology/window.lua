@@ -30,21 +30,28 @@ local function adds_nothing(cells, border)
   return (cells.solid or not cells.runs) and (border == "replicate" or border == "reflect" and centred)
 end
 
----@param runs fun(y: integer): integer[]
+---@param cells gpuimg.Element
 ---@param bounds gpuimg.Bounds
 ---@param origin_x integer Where the first result lies in the input.
 ---@param origin_y integer
 ---@return integer[][] chords Within the bounds.
 ---@return boolean holds_anchor
-local function chords_of(runs, bounds, origin_x, origin_y)
+local function chords_of(cells, bounds, origin_x, origin_y)
+  local whole = bounds == cells and origin_x == 0 and origin_y == 0
+  if whole and cells.chords then
+    return cells.chords, cells.holds_anchor
+  end
   local chords, holds_anchor = {}, false
   for y = bounds.top, bounds.bottom do
-    local row = runs(y)
+    local row = cells.runs(y)
     for i = 1, #row, 2 do
       local first, last = math.max(row[i], bounds.left), math.min(row[i + 1], bounds.right)
       chords[#chords + 1] = first <= last and { origin_x + first, origin_y + y, last - first + 1 } or nil
       holds_anchor = holds_anchor or y == 0 and first <= 0 and last >= 0
     end
+  end
+  if whole then
+    cells.chords, cells.holds_anchor = chords, holds_anchor
   end
   return chords, holds_anchor
 end
@@ -95,7 +102,7 @@ return function(img, cells, dilate, border)
     local across = passes.rectangle(img, dilate, x + bounds.left, y, columns, 1, width, height)
     img = passes.both(passes.rectangle(img, dilate, x, y + bounds.top, 1, rows, width, height), across, dilate)
   elseif cells.runs then
-    img = over_chords(img, dilate, width, height, chords_of(cells.runs, bounds, x, y))
+    img = over_chords(img, dilate, width, height, chords_of(cells, bounds, x, y))
   elseif columns * rows > 1 then
     img = passes.rectangle(img, dilate, x + bounds.left, y + bounds.top, columns, rows, width, height)
   end
