@@ -57,7 +57,10 @@ void *gpu_allocate(i64 bytes) {
   if (!CU(cuMemAlloc, &memory, bytes))
     return NULL;
   // Kernels read the padding between rows, which initcheck would report unless it is cleared.
-  return bytes >= LARGE || gpu_fill(as_pointer(memory), 0, bytes) ? as_pointer(memory) : NULL;
+  if (bytes >= LARGE || gpu_fill(as_pointer(memory), 0, bytes))
+    return as_pointer(memory);
+  driver.cuMemFree(memory);
+  return NULL;
 }
 
 void gpu_release(void *memory) {
