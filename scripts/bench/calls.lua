@@ -140,6 +140,7 @@ local LISTED = {
   draw_boxes = { { "a:draw_boxes{{x = 9, y = 9, width = 50, height = 40}}" } },
   remove_small = { { "a:remove_small(9)" } },
   reproject = { { "a:reproject{{1, 0, 0, -9}, {0, 1, 0, -9}, {0, 0, 0, 500}, {0, 0, 9, 0}}" } },
+  match = { { "a:crop(0, 0, 32, h):match(b:crop(0, 0, 32, h))" } },
   hamming_cost = { { "a:hamming_cost(b, {disparities = 16})" } },
 }
 

@@ -35,7 +35,8 @@ local function chosen_cases(words)
   return chosen
 end
 
-local options = runner.options(USAGE, { peers = ".", csv = ".", size = "^%d+x%d+$", list = true, patience = "^[%d.]+$" })
+local options =
+  runner.options(USAGE, { peers = ".", csv = ".", size = "^%d+x%d+$", list = true, patience = "^[%d.]+$" })
 timing.patience = tonumber(options.patience) or 1
 options.size = runner.size(options.size or gi.device() == "cuda" and "8192x8192" or "4096x4096")
 runner.main(function()
