@@ -10,7 +10,7 @@ static u64 flip_word(Type type, bool dilate) {
 
 VECTORISED static void flip_bytes(u8 *out, const u8 *in, u64 flip, i64 bytes) {
   i64 i = 0;
-#pragma GCC ivdep
+  INDEPENDENT
   for (u64 word; i < bytes / 8 * 8; i += 8) {
     memcpy(&word, in + i, 8);
     word ^= flip;
@@ -70,7 +70,7 @@ void keys_to_samples(Type type, bool dilate, void *samples, const void *keys, i6
   SHARED void least_of_##AT##_##K(K *out, const K *first, const K *table, const i64 *offsets,      \
                                   i64 count, int ways) {                                           \
     i64 a = offsets[0], b = ways > 1 ? offsets[1] : a, c = ways > 2 ? offsets[2] : a;              \
-    _Pragma("GCC ivdep") for (i64 i = 0; i < count; i++) {                                         \
+    INDEPENDENT for (i64 i = 0; i < count; i++) {                                                  \
       K one = LEAST(first[i], AT(table, i, a)), other = LEAST(AT(table, i, b), AT(table, i, c));   \
       out[i] = LEAST(one, other);                                                                  \
     }                                                                                              \

@@ -9,7 +9,7 @@ VECTORISED static void refine_band(Band *band) {
   for (int y = band->first; y < band->end; y++) {
     f32 *restrict out = ROW(f32, band->task->out, y);
     memcpy(out, ROW(f32, filter.disparity, y + filter.radius) + filter.radius, width * sizeof(f32));
-#pragma GCC ivdep
+    INDEPENDENT
     for (int x = 0; x < width; x++)
       marks[x] = near_step(&filter, x, y);
     int count = width < LONGEST_RUN ? 1 : LONGEST_RUN;
