@@ -1,6 +1,7 @@
 -- What follows a disparity map: sharper edges, points in space, and a file of those.
 local core = require "gpuimg.core"
 local kinds = require "gpuimg.kinds"
+local matrix = require "gpuimg.matrix"
 local pixel = require "gpuimg.pixel"
 local types = require "gpuimg.types"
 local define = require("gpuimg.define").family("Hamming and stereo")
@@ -51,11 +52,9 @@ gi.where(x:lt(30), 20, 5):refine_disparity(gi.where(x:lt(32), 200, 50))]],
   end,
 }
 
-local matrix = kinds.list("4 rows of 4 finite numbers", kinds.list("a row", kinds.finite, 4, 4), 4, 4)
-
 define {
   name = "reproject",
-  arguments = { DISPARITY, { "Q", matrix } },
+  arguments = { DISPARITY, { "Q", matrix.kind("4 rows of 4 finite numbers", { 4, 4 }, { 4, 4 }) } },
   help = [[`f32` X, Y and Z for each pixel: Q times (x, y, disparity, 1), over its fourth element. All three are NaN
     where one is not finite. Q is as from OpenCV's `stereoRectify`.]],
   example = [[
@@ -64,10 +63,7 @@ local Q = {{1, 0, 0, -cx}, {0, 1, 0, -cy}, {0, 0, 0, focal}, {0, 0, 1 / baseline
 print(gi.new(64, 48, {fill = 20}):reproject(Q):get(32, 24)[3])]],
   run = function(disparity, Q)
     local width, height = core.shape(disparity)
-    local values = {}
-    for _, row in ipairs(Q) do
-      table.move(row, 1, 4, #values + 1, values)
-    end
+    local values = matrix.flat(Q)
     return core.apply("reproject", { core.cast(disparity, "f32") }, { matrix = values }, width, height, 3, "f32")
   end,
 }
