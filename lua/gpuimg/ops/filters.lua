@@ -25,7 +25,7 @@ define {
   name = "box",
   arguments = { IMG, { "width", box_size }, { "height", box_size, optional = true } },
   options = { BORDER },
-  help = [[The mean of the rectangle around each pixel, square if there is no `height`, at the same cost for any size.
+  help = [[The mean of the rectangle around each pixel, square if there is no `height`.
     It keeps the type, rounded with ties to even; `bit` gives `f32`. An even size reaches further up and to the left.]],
   example = [[gi.noise(64, 48):box(15)]],
   run = function(img, width, height, options)
