@@ -34,7 +34,7 @@ components.LABELS = {
     if name == "u32" and value:max() > types.info.i32.highest then
       errors.raise("labels must fit i32, got %.0f", value:max())
     end
-    return name and ((name == "bit" or name == "i32") and value or core.cast(value, "i32"))
+    return name and core.cast(value, name == "bit" and name or "i32")
   end,
 }
 

@@ -12,21 +12,6 @@ local BORDERS = { constant = 1, replicate = 2, reflect = 3, wrap = 4 }
 ---Beyond this, a tile of the result needs more of a row than a block can hold.
 local MOST_SHRINKING = 32
 
----A cast that makes no second handle, which would keep a freed result alive until it is collected.
----@param img gpuimg.Image
----@param name gpuimg.Type
----@return gpuimg.Image
-function geometry.as_type(img, name)
-  return img.type == name and img or core.cast(img, name)
-end
-
----The image, with a byte for each sample of a `bit` image.
----@param img gpuimg.Image
----@return gpuimg.Image
-function geometry.unpacked(img)
-  return img.type == "bit" and core.cast(img, "u8") or img
-end
-
 ---Adds `border` and `fill` to an operation's parameters.
 ---@param parameters table
 ---@param border gpuimg.Border
@@ -44,8 +29,8 @@ end
 ---@return gpuimg.Image
 function geometry.transpose(img, turn)
   local width, height, channels, name = core.shape(img)
-  local samples = geometry.unpacked(img)
-  return geometry.as_type(
+  local samples = pixel.unpacked(img)
+  return core.cast(
     core.apply("transpose", { samples }, { turn = turn or 0 }, height, width, channels, samples.type),
     name
   )
@@ -65,7 +50,7 @@ function geometry.resize(img, width, height, across, down, name)
     return geometry.transpose(geometry.resize(geometry.transpose(columns), height, width, "nearest", across, name))
   end
   local methods = { across = METHODS[across], down = METHODS[down] }
-  return core.apply("resize", { geometry.unpacked(img) }, methods, width, height, channels, name)
+  return core.apply("resize", { pixel.unpacked(img) }, methods, width, height, channels, name)
 end
 
 return geometry

@@ -179,7 +179,7 @@ kinds.mask = {
   annotation = "gpuimg.Image",
   takes_image = true,
   accept = function(value)
-    return kinds.one_channel.accept(value) and (types.of(value) == "bit" and value or core.cast(value, "bit"))
+    return kinds.one_channel.accept(value) and core.cast(value, "bit")
   end,
 }
 

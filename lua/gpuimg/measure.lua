@@ -13,7 +13,7 @@ local MEASURES = { extremes = 0, sums = 1, squares = 2 }
 ---@param mask gpuimg.Image?
 ---@return gpuimg.Image[]
 function measure.selection(img, mask)
-  local width, height, channels, name = core.shape(img)
+  local width, height, channels = core.shape(img)
   if mask then
     pixel.check_same_size(mask, img, "the mask and the image")
   end
@@ -21,7 +21,7 @@ function measure.selection(img, mask)
   if channels > pixel.NARROW_CHANNELS then
     mask = core.formula("band", "bit", mask, core.constant(width, height, channels, "bit", 1))
   end
-  return { name == "bit" and core.cast(img, "u8") or img, mask }
+  return { pixel.unpacked(img), mask }
 end
 
 ---The rows of the numbers that an operation gives. Their image is freed at once: left to the collector, each call

@@ -78,6 +78,13 @@ function pixel.select(on, name, a, b)
   return core.formula("bor", name, pixel.formula("band", name, on, a), pixel.formula("band", name, off, b))
 end
 
+---The image, with a byte for each sample of a `bit` image.
+---@param img gpuimg.Image
+---@return gpuimg.Image
+function pixel.unpacked(img)
+  return img.type == "bit" and core.cast(img, "u8") or img
+end
+
 ---Applies a function to a number, or to each of a list.
 ---@param values number|number[]
 ---@param convert fun(value: number, ...): number

@@ -72,10 +72,16 @@ static int formula(lua_State *L) {
   return 1;
 }
 
+// To the same type it makes no second handle, which would keep a freed result alive.
 static int cast(lua_State *L) {
   Type type = check_type(L, 2);
+  Node *image = check_image(L, 1);
+  if (image->shape.type == type) {
+    lua_settop(L, 1);
+    return 1;
+  }
   Node **handle = push_handle(L);
-  return fill_handle(L, handle, node_cast(check_image(L, 1), type));
+  return fill_handle(L, handle, node_cast(image, type));
 }
 
 static int pick(lua_State *L) {

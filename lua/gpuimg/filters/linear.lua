@@ -18,7 +18,7 @@ local TILE_WEIGHTS, TILE_BYTES, STRIP_SAMPLES = 256, 64 * 1024, 3584
 ---@return gpuimg.Image
 function linear.bordered(img, width, height, border)
   local left, top = math.floor(width / 2), math.floor(height / 2)
-  return geometry.unpacked(pixel.pad(img, left, top, width - 1 - left, height - 1 - top, border))
+  return pixel.unpacked(pixel.pad(img, left, top, width - 1 - left, height - 1 - top, border))
 end
 
 ---@param img gpuimg.Image
@@ -145,22 +145,19 @@ function linear.box(img, width, height, border, name)
   local float, area = types.info[img.type].float, width * height
   local narrow = types.info[img.type].bits <= 16
   if area == 1 then
-    return geometry.as_type(img, name)
+    return core.cast(img, name)
   elseif narrow and name == img.type and math.max(width, height) <= 5 and area % 2 == 1 then
     -- An odd area keeps means so far from ties that f32 rounds them rightly.
     return linear.separable(img, repeated(1, width), repeated(1 / area, height), border, name)
   elseif not float and img.channels <= pixel.NARROW_CHANNELS and width * img.channels <= STRIP_SAMPLES then
     return box_of_integers(img, width, height, border, name)
   elseif float and width + height <= 96 and fits_tile(img, width, height, width + height) then
-    return geometry.as_type(
-      linear.separable(img, repeated(1, width), repeated(1, height), border, img.type) / area,
-      name
-    )
+    return core.cast(linear.separable(img, repeated(1, width), repeated(1, height), border, img.type) / area, name)
   end
   local constant = type(border) == "number" and core.cast_number(border, img.type)
   local turned = core.cast(geometry.transpose(img), float and img.type or "f64")
   local sums = geometry.transpose(column_sums(turned, width, 1, constant or border))
-  return geometry.as_type(column_sums(sums, height, area, constant and constant * width or border), name)
+  return core.cast(column_sums(sums, height, area, constant and constant * width or border), name)
 end
 
 return linear

@@ -34,9 +34,9 @@ end
 local function sample(operation, inputs, to_source, size, options)
   local nearest, name = sampling(inputs[1], options.method)
   local parameters = geometry.with_border({ matrix = to_source, nearest = nearest }, options.border, inputs[1].type)
-  local source = geometry.unpacked(core.cast(inputs[1], name))
+  local source = pixel.unpacked(core.cast(inputs[1], name))
   inputs[1] = source
-  return geometry.as_type(
+  return core.cast(
     core.apply(operation, inputs, parameters, size.width, size.height, source.channels, source.type),
     name
   )
@@ -67,7 +67,7 @@ define {
       local turned = quarters == 0 and img
         or quarters == 2 and img:flip("x"):flip("y")
         or geometry.transpose(img, 2 - quarters)
-      return geometry.as_type(turned, (select(2, sampling(img, options.method))))
+      return core.cast(turned, (select(2, sampling(img, options.method))))
     end
     local cos, sin = math.cos(math.rad(degrees)), math.sin(math.rad(degrees))
     local function fitting(along, other)
@@ -91,12 +91,12 @@ define {
   run = function(img, width, height, options)
     local nearest, name = sampling(img, options.method)
     if width == img.width and height == img.height then
-      return geometry.as_type(img, name)
+      return core.cast(img, name)
     end
     local method = nearest and "nearest" or options.method
     local across = method or width < img.width and "area" or "linear"
     local down = method or height < img.height and "area" or "linear"
-    return geometry.as_type(geometry.resize(img, width, height, across, down, name == "bit" and "u8" or name), name)
+    return core.cast(geometry.resize(img, width, height, across, down, name == "bit" and "u8" or name), name)
   end,
 }
 

@@ -106,7 +106,7 @@ define {
   example = [[print(#gi.noise(4, 4, {type = "u16"}):to_bytes())]],
   run = function(img)
     core.eval(img)
-    return core.to_bytes(img.type == "bit" and core.cast(img, "u8") or img)
+    return core.to_bytes(pixel.unpacked(img))
   end,
 }
 

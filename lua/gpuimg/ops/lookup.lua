@@ -21,7 +21,7 @@ local function look_up(img, entries)
   if entries.channels > math.max(channels, pixel.NARROW_CHANNELS) then
     indices = core.formula("bor", index_type, indices, core.constant(width, height, entries.channels, index_type, 0))
   end
-  local inputs = { indices, entries.type == "bit" and core.cast(entries, "u8") or entries }
+  local inputs = { indices, pixel.unpacked(entries) }
   local found = core.apply("lookup", inputs, {}, width, height, math.max(channels, entries.channels), entry_type)
   found = core.cast(found, entries.type)
   core.free(entries)

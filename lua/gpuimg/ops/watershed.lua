@@ -101,7 +101,7 @@ local labels = (-depth):watershed(depth:local_maxima{radius = 3}, {mask = mask})
     if types.info[name].float then
       mask = mask:band(heights:eq(heights))
     end
-    heights = name == "bit" and core.cast(heights, "u8") or heights
+    heights = pixel.unpacked(heights)
     return flood({ heights, markers, mask }, { connectivity = options.connectivity })
   end,
 }
