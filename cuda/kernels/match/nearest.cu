@@ -1,35 +1,9 @@
 // A block takes a query: it chooses the best groups, measures their rows, and sorts the best of
 // those. Distances are small whole numbers, so choosing and sorting both go by counting.
+#include "lanes.cuh"
 #include "pixel/match/search.h"
 
-constexpr u32 ALL_LANES = ~0U;
 constexpr int RUN = 8;
-
-// The sum of `value` over the threads before this one, and over all in `total`.
-SHARED u32 sum_before(u32 value, u32 &total) {
-  __shared__ u32 of_warps[32];
-  int lane = threadIdx.x % 32, warp = threadIdx.x / 32;
-  auto up_to_lane = [&](u32 sum) {
-#pragma unroll
-    for (int step = 1; step < 32; step *= 2) {
-      u32 other = __shfl_up_sync(ALL_LANES, sum, step);
-      sum += lane >= step ? other : 0;
-    }
-    return sum;
-  };
-  u32 sum = up_to_lane(value);
-  if (blockDim.x == 32) {
-    total = __shfl_sync(ALL_LANES, sum, 31);
-    return sum - value;
-  }
-  __syncthreads();
-  if (lane == 31)
-    of_warps[warp] = sum;
-  __syncthreads();
-  u32 warps = up_to_lane(lane < blockDim.x / 32 ? of_warps[lane] : 0);
-  total = __shfl_sync(ALL_LANES, warps, 31);
-  return __shfl_sync(ALL_LANES, warps, warp) - of_warps[warp] + sum - value;
-}
 
 // Past the end of the list, a run holds ~0U.
 SHARED void read_run(u32 (&run)[RUN], const u16 *values, int first, int count) {
@@ -80,7 +54,7 @@ SHARED u32 kth_least(const u16 *values, int count, u32 k, Counts &starts) {
   __syncthreads();
   for (u32 value = starts.least + threadIdx.x, passed = 0, total; passed < k;
        value += blockDim.x, passed += total) {
-    u32 own = value <= last ? starts[value] : 0, before = passed + sum_before(own, total);
+    u32 own = value <= last ? starts[value] : 0, before = passed + sum_before_thread(own, &total);
     if (value <= last)
       starts[value] = before;
     if (before < k && before + own >= k)
@@ -101,7 +75,7 @@ SHARED void choose(u32 *places, const u16 *values, int count, u32 k, Counts &sta
 #pragma unroll
     for (u32 value : run)
       own += value < limit ? 1 : value == limit ? 1 << 16 : 0;
-    u32 before = sum_before(own, total);
+    u32 before = sum_before_thread(own, &total);
     u32 below = all_below + (before & 0xFFFF), ties = all_ties + (before >> 16);
     all_below += total & 0xFFFF, all_ties += total >> 16;
     if (!own)
@@ -130,10 +104,7 @@ SHARED u32 distance(const u8 *a, const u8 *b, int bits) {
     if (LANES < 32)
       break;
   }
-#pragma unroll
-  for (int step = 1; step < LANES; step *= 2)
-    sum += __shfl_xor_sync(ALL_LANES, sum, step);
-  return sum;
+  return sum_of_lanes<LANES>(sum);
 }
 
 KERNEL __launch_bounds__(1024) nearest(const __grid_constant__ MatchSearch search) {
@@ -169,7 +140,7 @@ KERNEL __launch_bounds__(1024) nearest(const __grid_constant__ MatchSearch searc
   for (int first = 0; first < k; first += 32) {
     bool busy = first + threadIdx.x < k;
     u32 place = places[busy ? first + threadIdx.x : 0], value = distances[place];
-    u32 equal = __match_any_sync(ALL_LANES, busy ? value : ~0U);
+    u32 equal = __match_any_sync(~0U, busy ? value : ~0U);
     u32 rank = starts[value] + __popc(equal & (1U << threadIdx.x) - 1);
     __syncwarp();
     if (busy) {

@@ -1,5 +1,6 @@
 // The labelling engine. Tiles of TILE_COLUMNS x TILE_ROWS words grow their trees in shared memory.
 // After that only the tiles' roots take part, which `roots` marks word by word.
+#include "lanes.cuh"
 #include "pixel/objects/forest.h"
 
 constexpr int TILE_WORDS = TILE_COLUMNS * TILE_ROWS;
@@ -77,25 +78,6 @@ KERNEL select_heavy(Forest forest, Census, Plane out) {
   int x = thread_x(), y = thread_y();
   if (x < forest.columns && y < out.shape.height)
     ROW(u32, out, y)[x] = heavy_pixels(&forest, x, y);
-}
-
-SHARED u32 sum_up_to_lane(u32 value) {
-  for (int step = 1; step < 32; step *= 2) {
-    u32 earlier = __shfl_up_sync(~0U, value, step);
-    value += threadIdx.x % 32 >= step ? earlier : 0;
-  }
-  return value;
-}
-
-// The sum of the values of the earlier threads, in a block of 32 warps.
-SHARED u32 sum_before_thread(u32 value) {
-  __shared__ u32 warps[32];
-  u32 in_warp = sum_up_to_lane(value);
-  if (threadIdx.x % 32 == 31)
-    warps[threadIdx.x / 32] = in_warp;
-  __syncthreads();
-  u32 of_warp = warps[threadIdx.x % 32];
-  return __shfl_sync(~0U, sum_up_to_lane(of_warp) - of_warp, threadIdx.x / 32) + in_warp - value;
 }
 
 // A block for each group. Leaves the group's own count in before_group.

@@ -110,7 +110,7 @@ SHARED void decide(const Propagation &state, const Part &part, const Sums (&tota
 #pragma unroll
   for (Sums pair : totals)
     below += lesser(each(limit) - lesser(pair, each(limit)), each(1));
-  below = over_lanes<LANES>(below, [](Sums a, Sums b) { return a + b; });
+  below = sum_of_lanes<LANES>(below);
   Winner *winners = ROW(Winner, state.winners, part.y);
   if (part.inside && part.lane == 0)
     winners[part.x] = winner_among(state.search, (const u16 *)stored + thread * RUN, rank,
