@@ -26,6 +26,7 @@ local gi = require "gpuimg"
 ---@field bytes? fun(width: integer, height: integer): number What must move, if not the inputs and results once.
 ---@field on_host? boolean The CPU's peers run beside a GPU too, as for files.
 ---@field peers_may_refuse? boolean A peer that raises is no failure.
+---@field any_noise? boolean The peers make noise of their own for inputs, which saves copying large ones.
 ---@field frees_results? boolean At once, so that a short run does not time the growth of the memory pool.
 
 local bench = {}

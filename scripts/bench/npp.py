@@ -1,7 +1,8 @@
 """NPP through ctypes, on CuPy's arrays.
 
 `nppi.And_8u_C1R(a, b, out, npp.size(a))` calls nppiAnd_8u_C1R_Ctx. An image stands for its pointer and
-its row step, a flat array for its pointer, and a Python integer for an int. The stream context is added.
+its row step, a flat array for its pointer, and a Python integer for an int. The stream context is added,
+as is a scale factor of 0 where the function exists only with "Sfs".
 """
 
 import ctypes
@@ -54,6 +55,17 @@ def size(image):
     return Pair(image.shape[1], image.shape[0])
 
 
+def pixel(image, value):
+    """A constant argument: a number for one channel, else an array on the host."""
+    values = (np.ctypeslib.as_ctypes_type(image.dtype) * 4)(*[value] * 4)
+    return values if image.ndim > 2 else values._type_(value)
+
+
+def planes(arrays):
+    """An array of pointers, on the host."""
+    return (ctypes.c_void_p * len(arrays))(*(array.data.ptr for array in arrays))
+
+
 def window(source, target, width, height, cells=()):
     """The arguments of a Border function with a centred window, and with a mask if `cells` is one."""
     mask = [cells] if len(cells) else []
@@ -96,6 +108,8 @@ class Functions:
     def __getattr__(self, name):
         in_context = self.find(f"nppi{name}_Ctx")
         function = in_context or self.find(f"nppi{name}")
+        if not function and self.find(f"nppi{name}Sfs_Ctx"):
+            return lambda *values: getattr(self, name + "Sfs")(*values, 0)
         if not function:
             raise AttributeError(f"NPP has no nppi{name}")
 

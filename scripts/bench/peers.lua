@@ -85,12 +85,15 @@ end
 
 ---@param name string
 ---@param img gpuimg.Image
+---@param case bench.Case
 ---@return table
-local function exported(name, img)
-  local path = ("%s/%s.raw"):format(bench.folder, name)
-  local file = assert(io.open(path, "wb"))
-  assert(file:write(img:to_bytes()))
-  assert(file:close())
+local function exported(name, img, case)
+  local path = not case.any_noise and ("%s/%s.raw"):format(bench.folder, name) or nil
+  if path then
+    local file = assert(io.open(path, "wb"))
+    assert(file:write(img:to_bytes()))
+    assert(file:close())
+  end
   return { path = path, width = img.width, height = img.height, channels = img.channels, type = img.type }
 end
 
@@ -103,9 +106,9 @@ function peers.data(case, inputs, expected)
   local data
   return function()
     if not data then
-      data = { inputs = {}, expected = expected and exported("expected result", expected) }
+      data = { inputs = {}, expected = expected and exported("expected result", expected, case) }
       for i, input in ipairs(case.inputs) do
-        data.inputs[input[1]] = exported(input[1], inputs[i])
+        data.inputs[input[1]] = exported(input[1], inputs[i], case)
       end
     end
     return data

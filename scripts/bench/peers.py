@@ -17,7 +17,7 @@ if THREADS:
 
 import numpy as np  # noqa: E402
 
-INPUT_SETS = 3
+INPUT_SETS, NOISE_PERIOD = 3, 500009
 DTYPES = {"bit": "u1", "u8": "u1", "i8": "i1", "u16": "u2", "i16": "i2", "u32": "u4", "i32": "i4"}
 DTYPES.update(f32="f4", f64="f8")
 
@@ -84,10 +84,34 @@ def opened(name):
     return globals()["open_" + name]()
 
 
+def shape_of(image):
+    """Rows by columns, and by channels if there are several."""
+    return (image["height"], image["width"], image["channels"])[: 2 + (image["channels"] > 1)]
+
+
 def load(image):
-    """Rows by columns, and by channels if there are several. A `bit` is a byte, 0 or 1."""
-    shape = (image["height"], image["width"], image["channels"])
-    return np.asarray(np.memmap(image["path"], DTYPES[image["type"]], "r", shape=shape[: 2 + (shape[2] > 1)]))
+    """A `bit` is a byte, 0 or 1."""
+    return np.asarray(np.memmap(image["path"], DTYPES[image["type"]], "r", shape=shape_of(image)))
+
+
+@functools.lru_cache(3 * INPUT_SETS)
+def noise(arrays, shape, sample, seed):
+    """`arrays` is NumPy or CuPy."""
+    dtype, random = np.dtype(DTYPES[sample]), np.random.default_rng(seed)
+    scale = 1 if dtype.kind == "f" else 2 if sample == "bit" else np.iinfo(dtype).max + 1
+    return arrays.resize(arrays.asarray((random.random(NOISE_PERIOD) * scale).astype(dtype)), shape)
+
+
+def scope_for(library, data, turn):
+    """The inputs, and `out`."""
+    arrays, scope = library.names.get("cp", np), dict(library.names, out=None)
+    for name, image in data["inputs"].items():
+        seed = (turn, *name.encode())
+        scope[name] = library.put(load(image)) if "path" in image else noise(arrays, shape_of(image), image["type"], seed)
+    if image := data.get("expected"):
+        zeros = (np if "path" in image else arrays).zeros(shape_of(image), DTYPES[image["type"]])
+        scope["out"] = library.put(zeros) if "path" in image else zeros
+    return scope
 
 
 def function_of(code, parameters, names):
@@ -130,13 +154,9 @@ class Session:
 
     def prepare(self, request):
         library, data = self.library, request["data"]
-        expected = load(data["expected"]) if "expected" in data else None
-        scopes = []
-        for _ in range(INPUT_SETS):
-            scope = dict(library.names, **{name: library.put(load(image)) for name, image in data["inputs"].items()})
-            scope["out"] = None if expected is None else library.put(np.zeros_like(expected))
+        scopes = [scope_for(library, data, turn) for turn in range(INPUT_SETS)]
+        for scope in scopes:
             exec(textwrap.dedent(request.get("setup", "")), scope)
-            scopes.append(scope)
         parameters = [name for name in scope if name not in library.names and name != "__builtins__"]
         work = function_of(request["code"], parameters, library.names)
         work.eager = request["name"].endswith("_eager")
@@ -146,10 +166,10 @@ class Session:
         library.wait()
         if request.get("check") is False:
             return "unchecked"
-        if expected is None:
+        if "expected" not in data:
             raise ValueError("gpuimg's result is no image or numbers; the case needs `compared`")
         scope["result"] = scope["out"] if result is None else result
-        return verdict(library.get(eval(request.get("compared", "result"), scope)), expected, request)
+        return verdict(library.get(eval(request.get("compared", "result"), scope)), load(data["expected"]), request)
 
     def time(self, rounds):
         start = time.perf_counter()

@@ -4,6 +4,7 @@ package.path = HERE .. "/?.lua;" .. package.path
 
 local calls = require "calls"
 local gi = require "gpuimg"
+local npp_calls = require "npp_calls"
 local peers = require "peers"
 local runner = require "runner"
 local timing = require "timing"
@@ -54,8 +55,8 @@ end
 
 ---@return bench.Case
 local function case_of(call, layout, inputs)
-  local case =
-    { inputs = {}, peers = {}, check = false, peers_may_refuse = true, frees_results = true, size = layout.size }
+  local case = { inputs = {}, peers = {}, size = layout.size }
+  case.check, case.any_noise, case.peers_may_refuse, case.frees_results = false, true, true, true
   case.name = ("%s, %s x%d%s"):format(call.code, layout.type, layout.channels, layout.offset > 0 and ", crop" or "")
   local names, crops, slices = {}, {}, {}
   for _, name in ipairs { "a", "b", "m" } do
@@ -74,6 +75,7 @@ local function case_of(call, layout, inputs)
   for name, peer in pairs(call.peers) do
     case.peers[name] = { peer, setup = table.concat(slices, "\n") }
   end
+  case.peers.npp = npp_calls.peer(call.code, layout.type, layout.channels, table.concat(slices, "\n"))
   return case
 end
 
