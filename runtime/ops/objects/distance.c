@@ -64,34 +64,78 @@ VECTORISED static void scan_columns(Band *band) {
 DEFINE_SEARCHES(u32)
 DEFINE_SEARCHES(u64)
 
+// Most pixels are near one that is off. So a word first tries the columns within NEAR of each
+// pixel, in 16 bits and with no anchors. Greater gaps than FAR_GAP count as that.
+enum { NEAR = 32, NEAR_STRIDE = 4, FAR_GAP = 2 * NEAR };
+
+// False if a column that is further away may be better.
+SHARED bool measure_near(Metric metric, const u16 *gap_costs, int room, f32 *distances) {
+  u16 least[WORD_PIXELS];
+  EACH_PIXEL(i) least[i] = gap_costs[i] & -(i < room);
+  for (int tried = 0; tried < NEAR; tried += NEAR_STRIDE) {
+    u16 most = 0;
+    EACH_PIXEL(i) {
+      UNROLLED
+      for (int step = 1; step <= NEAR_STRIDE; step++) {
+        int across = tried + step;
+        u16 gap_cost = MIN(gap_costs[i - across], gap_costs[i + across]);
+        u16 cost = COST(u16, metric, across, gap_cost);
+        least[i] = MIN(least[i], cost);
+      }
+      most = MAX(most, least[i]);
+    }
+    if (most <= GAP_COST(int, metric, tried + NEAR_STRIDE + 1)) {
+      EACH_PIXEL(i) distances[i] = near_distance(metric, least[i]);
+      return true;
+    }
+  }
+  return false;
+}
+
+SHARED void find_anchors(Metric metric, Gaps gaps, const u32 *gap, int *best) {
+  int words = CEIL_DIV(gaps.width, WORD_PIXELS);
+  for (int step = first_anchor_step(words); step; step /= 2)
+    for (int word = step - 1; word < words; word += 2 * step) {
+      int x = word * WORD_PIXELS;
+      Span span = anchor_candidates(best, gaps.width, word, step, gap[x]);
+      best[word] = span.first == span.last         ? span.first
+                   : gaps.none <= NARROW_COST_SPAN ? best_column_u32(metric, gap, span, x)
+                                                   : best_column_u64(metric, gap, span, x);
+    }
+}
+
 SHARED void measure_rows_in(Metric metric, Band *band) {
   Gaps gaps = *(const Gaps *)band->context;
-  Plane mask = band->task->inputs[0].plane, out = band->task->out;
-  int width = gaps.width, words = words_per_row(mask.shape);
-  bool narrow = gaps.none <= NARROW_COST_SPAN;
-  u32 *restrict gap = band_scratch(band, (i64)sizeof *gap * width);
+  Plane out = band->task->out;
+  int width = gaps.width, words = words_per_row(out.shape), padded = width + WORD_PIXELS + 2 * NEAR;
+  u32 *gap = band_scratch(band, (i64)sizeof *gap * width);
+  u16 *near_costs = band_scratch(band, (i64)sizeof *near_costs * padded);
   int *best = band_scratch(band, (i64)sizeof *best * words);
+  for (int x = 0; x < padded; x++)
+    near_costs[x] = GAP_COST(u16, metric, FAR_GAP);
+  near_costs += NEAR;
   for (int y = band->first; y < band->end; y++) {
-    for (int x = 0; x < width; x++)
-      gap[x] = gap_at(gaps, x, y);
-    for (int step = first_anchor_step(words); step; step /= 2)
-      for (int word = step - 1; word < words; word += 2 * step) {
-        int x = word * WORD_PIXELS;
-        Span span = anchor_candidates(best, width, word, step, gap[x]);
-        best[word] = span.first == span.last ? span.first
-                     : narrow                ? best_column_u32(metric, gap, span, x)
-                                             : best_column_u64(metric, gap, span, x);
-      }
+    INDEPENDENT
+    for (int x = 0; x < width; x++) {
+      u32 own = gap[x] = gap_at(gaps, x, y);
+      near_costs[x] = GAP_COST(u16, metric, own < MIN(gaps.none, FAR_GAP) ? own : FAR_GAP);
+    }
+    bool anchored = false, near = true;
     for (int word = 0, x = 0; word < words; word++, x += WORD_PIXELS) {
-      Span span = between_anchors(best, width, word, word + 1);
-      f32 distances[WORD_PIXELS];
-      if (!mask_word(mask, word, y))
-        memset(distances, 0, sizeof distances);
-      else if (narrow)
-        measure_word_u32(metric, gap, span, x, gaps.none, distances);
-      else
-        measure_word_u64(metric, gap, span, x, gaps.none, distances);
-      put_pixels(ROW(f32, out, y) + x, distances, width - x);
+      f32 rest[WORD_PIXELS], *distances = x + WORD_PIXELS <= width ? ROW(f32, out, y) + x : rest;
+      if (!near || !measure_near(metric, near_costs + x, width - x, distances)) {
+        if (!anchored)
+          find_anchors(metric, gaps, gap, best);
+        anchored = true;
+        Span span = between_anchors(best, width, word, word + 1);
+        if (gaps.none <= NARROW_COST_SPAN)
+          measure_word_u32(metric, gap, span, x, gaps.none, distances);
+        else
+          measure_word_u64(metric, gap, span, x, gaps.none, distances);
+        near = distances[WORD_PIXELS - 1] <= NEAR;
+      }
+      if (distances == rest)
+        put_pixels(ROW(f32, out, y) + x, rest, width - x);
     }
   }
 }

@@ -11,7 +11,9 @@ SHARED int leading_zeros(u32 bits) {
 #ifdef __CUDACC__
   return __clz(bits);
 #else
-  return __builtin_clz(bits);
+  // By way of a float, as the instruction does not vectorise before AVX-512. Without the bit after
+  // the first, nothing rounds up.
+  return 127 + 31 - (int)(BITS_OF((f32)(bits & ~(bits >> 1))) >> 23);
 #endif
 }
 
