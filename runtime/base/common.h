@@ -34,13 +34,16 @@
 #define FOR_SIZE(name, size)                                                                       \
   ((size) == 1 ? name##_u8 : (size) == 2 ? name##_u16 : (size) == 4 ? name##_u32 : name##_u64)
 
-// function(..., count), where a count of up to 4 is a constant, for which it is compiled anew.
+// function(..., count), compiled anew for the counts a, b and c. Any other gives `otherwise`.
+#define WITH_CONSTANT(function, count, a, b, c, otherwise, ...)                                    \
+  ((count) == (a)   ? function(__VA_ARGS__, a)                                                     \
+   : (count) == (b) ? function(__VA_ARGS__, b)                                                     \
+   : (count) == (c) ? function(__VA_ARGS__, c)                                                     \
+                    : function(__VA_ARGS__, otherwise))
+// The same for counts of up to 4.
 #define WITH_FEW(function, count, ...)                                                             \
-  ((count) == 1   ? function(__VA_ARGS__, 1)                                                       \
-   : (count) == 2 ? function(__VA_ARGS__, 2)                                                       \
-   : (count) == 3 ? function(__VA_ARGS__, 3)                                                       \
-   : (count) == 4 ? function(__VA_ARGS__, 4)                                                       \
-                  : function(__VA_ARGS__, count))
+  ((count) == 1 ? function(__VA_ARGS__, 1)                                                         \
+                : WITH_CONSTANT(function, count, 2, 3, 4, count, __VA_ARGS__))
 
 // Opens a function that runs before main, by which a file adds itself to a registry.
 #define AT_LOAD(name) __attribute__((constructor)) static void name(void)

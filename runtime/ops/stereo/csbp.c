@@ -7,11 +7,8 @@ enum { CHUNK = 1 << (MAX_LEVELS - 1) };
 static const u8 SILENCE[MAX_CHANNELS];
 
 // Calls function(..., places) with a constant, so that its short loops become single vectors.
-#define WITH_CONSTANT(places, function, ...)                                                       \
-  ((places) == 4    ? function(__VA_ARGS__, 4)                                                     \
-   : (places) == 8  ? function(__VA_ARGS__, 8)                                                     \
-   : (places) == 16 ? function(__VA_ARGS__, 16)                                                    \
-                    : function(__VA_ARGS__, MOST_CANDIDATES))
+#define WITH_PLACES(function, places, ...)                                                         \
+  WITH_CONSTANT(function, places, 4, 8, 16, MOST_CANDIDATES, __VA_ARGS__)
 
 SHARED void hear(const u8 **heard, const Level *level, int x, int y) {
   UNROLLED
@@ -121,7 +118,7 @@ SHARED void narrow_row(const Propagation *state, int y, int pool) {
 VECTORISED static void narrow_band(Band *band) {
   const Propagation state = *(const Propagation *)band->context;
   for (int y = band->first; y < band->end; y++)
-    WITH_CONSTANT(pool_size(&state), narrow_row, &state, y);
+    WITH_PLACES(narrow_row, pool_size(&state), &state, y);
 }
 
 static bool narrow(const Propagation *state) {
@@ -182,7 +179,7 @@ VECTORISED static void sweep_band(Band *band) {
     for (int side = 0; side < SIDES; side++)
       spread.sums[i][side] = OUT_OF_REACH;
   for (int y = band->first; y < band->end; y++)
-    WITH_CONSTANT(state.level.costs.shape.channels, sweep_row, &state, &spread, y);
+    WITH_PLACES(sweep_row, state.level.costs.shape.channels, &state, &spread, y);
 }
 
 static bool sweep(const Propagation *state) {

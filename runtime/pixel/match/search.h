@@ -1,6 +1,6 @@
 // A search for the nearest descriptors. Both C and CUDA.
 #pragma once
-#include "pixel/plane.h"
+#include "pixel/objects/words.h"
 
 // A sample of the result.
 typedef struct Match {
@@ -9,8 +9,7 @@ typedef struct Match {
 
 // The bits of a descriptor's word that belong to it. The others are the garbage between rows.
 SHARED u32 descriptor_mask(int bits, int word) {
-  int left = bits - 32 * word;
-  return left >= 32 ? ~0U : left <= 0 ? 0 : (1U << left) - 1;
+  return WORD_PIXELS * word < bits ? inside_row(bits, word) : 0;
 }
 
 SHARED int descriptor_bits(Shape shape) { return row_samples(shape) * type_bits(shape.type); }
