@@ -1,75 +1,26 @@
-// A loop over interleaved samples vectorises only if its strides are constants. Hence each is an
-// inlined function, called once for every common channel count.
+// Moving samples within a row: between interleaved channels and planes, and back to front.
+#include "base/avx2.h"
 #include "base/common.h"
 #include "cpu/loops.h"
 #include <string.h>
 
-#define WITH_CHANNELS(channels, loop, ...)                                                         \
-  ((channels) == 2   ? loop(__VA_ARGS__, 2)                                                        \
-   : (channels) == 3 ? loop(__VA_ARGS__, 3)                                                        \
-   : (channels) == 4 ? loop(__VA_ARGS__, 4)                                                        \
-                     : loop(__VA_ARGS__, channels))
+enum { LANE = 16, VECTOR = 2 * LANE, FEW = 4 };
 
 #define DEFINE_LOOPS(T)                                                                            \
-  VECTORISED static void fill_##T(T *out, u64 bits, i64 samples) {                                 \
+  VECTORISED static void fill_##T(void *out, u64 bits, i64 samples) {                              \
     for (i64 i = 0; i < samples; i++)                                                              \
-      out[i] = (T)bits;                                                                            \
+      ((T *)out)[i] = (T)bits;                                                                     \
   }                                                                                                \
-  SHARED void spread_by_##T(T *restrict out, const T *in, i64 pixels, int channels) {              \
+  VECTORISED static void spread_##T(void *restrict out, const void *in, int channels,              \
+                                    i64 pixels) {                                                  \
     for (i64 i = 0; i < pixels; i++)                                                               \
       for (int c = 0; c < channels; c++)                                                           \
-        out[i * channels + c] = in[i];                                                             \
-  }                                                                                                \
-  SHARED void pick_by_##T(T *restrict out, const T *in, i64 pixels, int channels) {                \
-    for (i64 i = 0; i < pixels; i++)                                                               \
-      out[i] = in[i * channels];                                                                   \
-  }                                                                                                \
-  SHARED void interleave_by_##T(T *restrict out, const Part *parts, i64 pixels, int channels) {    \
-    const T *in[NARROW_CHANNELS];                                                                  \
-    for (int c = 0; c < channels; c++)                                                             \
-      in[c] = parts[c].samples;                                                                    \
-    for (i64 i = 0; i < pixels; i++)                                                               \
-      for (int c = 0; c < channels; c++)                                                           \
-        out[i * channels + c] = in[c][i];                                                          \
-  }                                                                                                \
-  VECTORISED static void spread_##T(T *out, const T *in, int channels, i64 pixels) {               \
-    WITH_CHANNELS(channels, spread_by_##T, out, in, pixels);                                       \
-  }                                                                                                \
-  VECTORISED static void pick_##T(T *out, const T *in, int channels, int channel, i64 pixels) {    \
-    WITH_CHANNELS(channels, pick_by_##T, out, in + channel, pixels);                               \
-  }                                                                                                \
-  VECTORISED static void interleave_##T(T *out, const Part *parts, int channels, i64 pixels) {     \
-    WITH_CHANNELS(channels, interleave_by_##T, out, parts, pixels);                                \
-  }                                                                                                \
-  VECTORISED static void append_to_three_##T(T *restrict out, const T *a, const T *b,              \
-                                             i64 pixels) {                                         \
-    for (i64 i = 0; i < pixels; i++)                                                               \
-      for (int c = 0; c < 4; c++)                                                                  \
-        out[i * 4 + c] = c < 3 ? a[i * 3 + c] : b[i];                                              \
+        ((T *)out)[i * channels + c] = ((const T *)in)[i];                                         \
   }
-
 DEFINE_LOOPS(u8)
 DEFINE_LOOPS(u16)
 DEFINE_LOOPS(u32)
 DEFINE_LOOPS(u64)
-
-#define BY_SIZE(size, name, ...)                                                                   \
-  ((size) == 1   ? name##_u8(__VA_ARGS__)                                                          \
-   : (size) == 2 ? name##_u16(__VA_ARGS__)                                                         \
-   : (size) == 4 ? name##_u32(__VA_ARGS__)                                                         \
-                 : name##_u64(__VA_ARGS__))
-
-void fill_samples(int size, void *out, u64 bits, i64 samples) {
-  BY_SIZE(size, fill, out, bits, samples);
-}
-
-void spread_channel(int size, void *out, const void *in, int channels, i64 pixels) {
-  BY_SIZE(size, spread, out, in, channels, pixels);
-}
-
-void pick_channel(int size, void *out, const void *in, int channels, int channel, i64 pixels) {
-  BY_SIZE(size, pick, out, in, channels, channel, pixels);
-}
 
 SHARED void move_each(u8 *restrict out, int out_step, const u8 *in, int in_step, i64 pixels,
                       int size) {
@@ -87,35 +38,179 @@ VECTORISED static void move_pixels(u8 *out, int out_step, const u8 *in, int in_s
       : MOVE(3) : MOVE(4) : MOVE(6) : MOVE(8) : MOVE(12) : MOVE(16) : MOVE(size) : (void)0;
 }
 
+#ifdef AVX2
+// Bytes are shuffled only within a lane, which is half a vector. So each half of n vectors holds n
+// consecutive lanes of pixels with n channels, or a lane of each plane.
+typedef struct Orders {
+  u8 to_plane[FEW][LANE], from_plane[FEW][LANE], thirds[3][LANE];
+} Orders;
+
+static Orders orders[FEW + 1][sizeof(f64) + 1]; // By channels and the size of a sample.
+static u8 backwards[LANE + 1][LANE];            // By the size of a pixel.
+
+// A channel of three has other places in each of its three lanes, so they are blended into one,
+// which is then sorted. Each lane of two or four channels is sorted, and then they are transposed.
+static void list_orders(Orders *order, int channels, int size) {
+  for (int c = 0; c < channels; c++)
+    for (int i = 0; i < LANE; i++) {
+      int part = LANE / channels, pixel = (channels == 3 ? i : i % part) / size;
+      int from = ((pixel * channels + (channels == 3 ? c : i / part)) * size + i % size) % LANE;
+      order->to_plane[c][i] = from, order->from_plane[c][from] = i;
+      order->thirds[i / size % 3][i] = 0xFF;
+    }
+}
+
+AT_LOAD(list_all_orders) {
+  for (int channels = 2; channels <= FEW; channels++)
+    for (int size = 1; size <= (int)sizeof(f64); size *= 2)
+      list_orders(&orders[channels][size], channels, size);
+  for (int size = 1; size <= LANE; size++)
+    for (int i = 0; i < LANE / size * size; i++)
+      backwards[size][i] = LANE - (i / size + 1) * size + i % size;
+}
+
+AVX2 SHARED __m256i in_both_lanes(const u8 *lane) {
+  return _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)lane));
+}
+
+AVX2 SHARED void transpose(__m256i *v, int count) {
+  __m256i a = v[0], b = v[1];
+  if (count == 4) {
+    __m256i c = _mm256_unpackhi_epi32(a, b), d = _mm256_unpackhi_epi32(v[2], v[3]);
+    a = _mm256_unpacklo_epi32(a, b), b = _mm256_unpacklo_epi32(v[2], v[3]);
+    v[2] = _mm256_unpacklo_epi64(c, d), v[3] = _mm256_unpackhi_epi64(c, d);
+  }
+  v[0] = _mm256_unpacklo_epi64(a, b), v[1] = _mm256_unpackhi_epi64(a, b);
+}
+
+// takes[j][c] is on at the bytes of lane j that belong to channel c of three.
+AVX2 SHARED void find_thirds(__m256i takes[3][3], int size) {
+  UNROLLED for (int j = 0; j < 3; j++) {
+    UNROLLED for (int c = 0; c < 3; c++) {
+      takes[j][c] = in_both_lanes(orders[3][size].thirds[(c + 2 * j * (LANE / size)) % 3]);
+    }
+  }
+}
+
+AVX2 SHARED __m256i blend(const __m256i *v, __m256i takes_second, __m256i takes_third) {
+  return _mm256_blendv_epi8(_mm256_blendv_epi8(v[0], v[1], takes_second), v[2], takes_third);
+}
+
+AVX2 SHARED void split_by(int size, void *const *planes, const u8 *in, i64 bytes, int channels) {
+  __m256i order[FEW], takes[3][3], v[FEW];
+  u8 *out[FEW];
+  find_thirds(takes, size);
+  UNROLLED for (int c = 0; c < channels; c++) {
+    out[c] = planes[c], order[c] = in_both_lanes(orders[channels][size].to_plane[c]);
+  }
+  IN_BLOCKS(at, bytes, VECTOR, {
+    const __m128i *lanes = (const void *)(in + at * channels);
+    UNROLLED for (int c = 0; c < channels; c++) {
+      v[c] = _mm256_loadu2_m128i(lanes + channels + c, lanes + c);
+      v[c] = channels == 3 ? v[c] : _mm256_shuffle_epi8(v[c], order[0]);
+    }
+    if (channels != 3)
+      transpose(v, channels);
+    UNROLLED for (int c = 0; c < channels; c++) {
+      if (out[c])
+        store_vector(out[c] + at, channels == 3 ? _mm256_shuffle_epi8(
+                                                      blend(v, takes[1][c], takes[2][c]), order[c])
+                                                : v[c]);
+    }
+  })
+}
+
+AVX2 SHARED void interleave_by(int size, u8 *out, const Part *planes, i64 bytes, int channels) {
+  __m256i order[FEW], takes[3][3], v[FEW];
+  const u8 *in[FEW];
+  find_thirds(takes, size);
+  UNROLLED for (int c = 0; c < channels; c++) {
+    in[c] = planes[c].samples, order[c] = in_both_lanes(orders[channels][size].from_plane[c]);
+  }
+  IN_BLOCKS(at, bytes, VECTOR, {
+    __m128i *lanes = (void *)(out + at * channels);
+    UNROLLED for (int c = 0; c < channels; c++) {
+      v[c] = load_vector(in[c] + at);
+      v[c] = channels == 3 ? _mm256_shuffle_epi8(v[c], order[c]) : v[c];
+    }
+    if (channels != 3)
+      transpose(v, channels);
+    UNROLLED for (int c = 0; c < channels; c++) {
+      _mm256_storeu2_m128i(lanes + channels + c, lanes + c,
+                           channels == 3 ? blend(v, takes[c][1], takes[c][2])
+                                         : _mm256_shuffle_epi8(v[c], order[0]));
+    }
+  })
+}
+
+// function(..., channels) for 2 to 4 channels that fit the shuffles; false for others.
+#define BY_VECTORS(function, size, pixels, channels, ...)                                          \
+  ((pixels) * (size) < VECTOR       ? false                                                        \
+   : (channels) == 2                ? (function(size, __VA_ARGS__, (pixels) * (size), 2), true)    \
+   : (channels) == 3                ? (function(size, __VA_ARGS__, (pixels) * (size), 3), true)    \
+   : (channels) == 4 && (size) <= 4 ? (function(size, __VA_ARGS__, (pixels) * (size), 4), true)    \
+                                    : false)
+
+AVX2 static bool split_vectors(int size, void *const *planes, const u8 *in, int channels,
+                               i64 pixels) {
+  return BY_VECTORS(split_by, size, pixels, channels, planes, in);
+}
+
+AVX2 static bool interleave_vectors(int size, u8 *out, const Part *planes, int channels,
+                                    i64 pixels) {
+  return BY_VECTORS(interleave_by, size, pixels, channels, out, planes);
+}
+
+// Returns how many pixels it did. A lane may end in part of a pixel, which the next one mends.
+AVX2 static i64 reverse_lanes(int size, u8 *out, const u8 *in, i64 pixels) {
+  if (size > LANE)
+    return 0;
+  __m128i order = _mm_loadu_si128((const void *)backwards[size]);
+  i64 done = 0, step = LANE - LANE % size, last = pixels * size - LANE;
+#pragma GCC unroll 4
+  for (; done <= last; done += step)
+    _mm_storeu_si128((void *)(out + done),
+                     _mm_shuffle_epi8(_mm_loadu_si128((const void *)(in + last - done)), order));
+  return done / size;
+}
+#endif
+
+void fill_samples(int size, void *out, u64 bits, i64 samples) {
+  FOR_SIZE(fill, size)(out, bits, samples);
+}
+
+void spread_channel(int size, void *out, const void *in, int channels, i64 pixels) {
+  const Part planes[FEW] = {{in, 1}, {in, 1}, {in, 1}, {in, 1}};
+  if (channels <= FEW)
+    join_channels(size, out, planes, channels, pixels);
+  else
+    FOR_SIZE(spread, size)(out, in, channels, pixels);
+}
+
+void split_channels(int size, void *const *planes, const void *in, int channels, i64 pixels) {
+  if (IF_AVX2(split_vectors(size, planes, in, channels, pixels)))
+    return;
+  for (i64 c = 0; c < channels; c++)
+    if (planes[c])
+      move_pixels(planes[c], size, (const u8 *)in + c * size, channels * size, pixels, size);
+}
+
 void join_channels(int size, void *out, const Part *parts, int count, i64 pixels) {
   int channels = 0;
   for (int i = 0; i < count; i++)
     channels += parts[i].channels;
-  if (channels == count)
-    BY_SIZE(size, interleave, out, parts, channels, pixels);
-  else if (channels == 4 && parts[0].channels == 3)
-    BY_SIZE(size, append_to_three, out, parts[0].samples, parts[1].samples, pixels);
-  else
-    for (int i = 0, done = 0; i < count; done += parts[i++].channels * size)
-      move_pixels((u8 *)out + done, channels * size, parts[i].samples, parts[i].channels * size,
-                  pixels, parts[i].channels * size);
+  if (channels == count && IF_AVX2(interleave_vectors(size, out, parts, channels, pixels)))
+    return;
+  for (int i = 0, done = 0; i < count; done += parts[i++].channels * size)
+    move_pixels((u8 *)out + done, channels * size, parts[i].samples, parts[i].channels * size,
+                pixels, parts[i].channels * size);
 }
 
-VECTORISED void reverse_pixels(int pixel_size, void *out, const void *in, i64 pixels) {
-  const u8 *last = (const u8 *)in + (pixels - 1) * pixel_size;
-  if (pixel_size == 1)
-    move_each(out, 1, last, -1, pixels, 1);
-  else if (pixel_size == 2)
-    move_each(out, 2, last, -2, pixels, 2);
-  else if (pixel_size == 4)
-    move_each(out, 4, last, -4, pixels, 4);
-  else if (pixel_size == 3 && pixels > 2) {
-    // One wide move beats two exact ones, and the next pixel mends what it spoils.
-    memcpy(out, last, 3);
-    move_each((u8 *)out + 3, 3, last - 3, -3, pixels - 2, 4);
-    memcpy((u8 *)out + 3 * (pixels - 1), in, 3);
-  } else
-    move_pixels(out, pixel_size, last, -pixel_size, pixels, pixel_size);
+void reverse_pixels(int size, void *out, const void *in, i64 pixels) {
+  i64 done = IF_AVX2(reverse_lanes(size, out, in, pixels));
+  if (done < pixels)
+    move_pixels((u8 *)out + done * size, size, (const u8 *)in + (pixels - done - 1) * size, -size,
+                pixels - done, size);
 }
 
 VECTORISED void copy_bytes(void *out, const void *in, i64 bytes) {

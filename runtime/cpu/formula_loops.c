@@ -74,5 +74,7 @@ NUMBER_TYPES(DEFINE_LOOP, to_bit, 1, bit, IS_ON(a))
 Loop cast_loop(Type to, Type from) {
 #define LIST_CASTS(R) [TYPE_##R] = {NUMBER_TYPES(LIST_LOOP, to_##R)},
   static const Loop loops[TYPE_COUNT][TYPE_COUNT] = {LIST_CASTS(bit) TARGETS(LIST_CASTS)};
-  return loops[to][from == TYPE_bit ? TYPE_u8 : from];
+  from = from == TYPE_bit ? TYPE_u8 : from;
+  Loop mixed = mixed_cast_loop(to, from);
+  return mixed ? mixed : loops[to][from];
 }

@@ -1,4 +1,5 @@
-// The vectorised loops behind a program's instructions. A `bit` sample takes a byte here.
+// The vectorised loops behind a program's instructions. A `bit` sample takes a byte here, unless it
+// is said to be packed.
 #pragma once
 #include "pixel/program.h"
 
@@ -6,8 +7,15 @@ typedef void (*Loop)(void *restrict out, const void *a, const void *b, const voi
 
 Loop formula_loop(Formula formula, Type operands);
 Loop cast_loop(Type to, Type from);
-// A formula of two operands in f32, with casts on its way in or out; NULL if there is no such loop.
+
+// These three give NULL where there is no such loop.
+
+// A formula of two operands in f32, with casts on its way in or out.
 Loop mixed_loop(Formula formula, Type a, Type b, Type result);
+Loop mixed_cast_loop(Type to, Type from);
+// A comparison or a cast to `bit`, whose result is packed. It needs at least this many samples.
+Loop packing_loop(const Instruction *at, Type operands);
+enum { PACKED_AT_ONCE = 32 };
 
 typedef struct Part {
   const void *samples;
@@ -17,10 +25,12 @@ typedef struct Part {
 // These take the size of a sample in bytes.
 void fill_samples(int size, void *out, u64 bits, i64 samples);
 void spread_channel(int size, void *out, const void *in, int channels, i64 pixels);
-void pick_channel(int size, void *out, const void *in, int channels, int channel, i64 pixels);
+// Skips the planes that are NULL.
+void split_channels(int size, void *const *planes, const void *in, int channels, i64 pixels);
 void join_channels(int size, void *out, const Part *parts, int count, i64 pixels);
 
-void reverse_pixels(int pixel_size, void *out, const void *in, i64 pixels);
+// This takes the size of a pixel.
+void reverse_pixels(int size, void *out, const void *in, i64 pixels);
 // As memcpy, whose `rep movsb` is several times as slow on AMD processors when `out` lies a few
 // bytes further into its page than `in`, as it does in a shift.
 void copy_bytes(void *out, const void *in, i64 bytes);

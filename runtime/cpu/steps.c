@@ -1,82 +1,251 @@
+// Steps are added when their value is first asked for, starting from the program's result. So an
+// instruction that others have taken in gets none.
 #include "cpu/steps.h"
 
-#include <string.h>
+enum { FEW_CHANNELS = 4, STEPS_PER_INSTRUCTION = 3 };
 
-static Step plain_step(const Program *program, const Instruction *at) {
-  Step step = {.operand_count = at->operand_count, .last_use = -1};
-  for (int i = 0; i < at->operand_count; i++)
-    step.operands[i] = at->operands[i];
-  Type from = program->code[at->operands[0]].type;
-  if (at->opcode == OP_FORMULA)
-    step.loop = formula_loop(at->index, from);
-  if (at->opcode == OP_CAST)
-    step.loop = cast_loop(at->type, from);
+// What has been made of an instruction so far.
+typedef struct Made {
+  Value *unpacked, *packed;
+  Step *split;
+  int uses;
+} Made;
+
+typedef struct Builder {
+  Band *band;
+  const Program *program;
+  const Instruction *code;
+  Made *made;
+  Steps steps;
+  Value *next_value;
+} Builder;
+
+static Value *unpacked(Builder *b, int index);
+static Value *packed(Builder *b, int index);
+
+static Value *new_value(Builder *b, int pixel_bits) {
+  *b->next_value = (Value){.pixel_bits = pixel_bits};
+  return b->next_value++;
+}
+
+static Step *add_step(Builder *b, int index, Step step) {
+  const Instruction *at = &b->code[index];
+  step.instruction = at, step.size = type_size(at->type), step.channels = at->channels;
+  while (step.operand_count < NARROW_CHANNELS && step.operands[step.operand_count])
+    step.operand_count++;
+  b->steps.list[b->steps.count] = step;
+  return &b->steps.list[b->steps.count++];
+}
+
+static Value *add_unpacked(Builder *b, int index, Step step) {
+  Step *added = add_step(b, index, step);
+  return added->results[0] = new_value(b, 8 * added->size * added->channels);
+}
+
+static Value *add_packed(Builder *b, int index, Step step) {
+  return add_step(b, index, step)->results[0] = new_value(b, b->code[index].channels);
+}
+
+static Step with_operands(Builder *b, int index, Value *(*form)(Builder *, int), Step step) {
+  for (int i = 0; i < b->code[index].operand_count; i++)
+    step.operands[i] = form(b, b->code[index].operands[i]);
   return step;
 }
 
-// The instruction's operand if it casts from `type`, else itself.
-static int before_cast(const Program *program, int index, Type type) {
-  const Instruction *at = &program->code[index];
-  return at->opcode == OP_CAST && program->code[at->operands[0]].type == type ? at->operands[0]
-                                                                              : index;
+static Type operand_type(const Builder *b, int index) {
+  return b->code[b->code[index].operands[0]].type;
 }
 
-// Makes `step` do the formula, on operands that are still `small` where they were, giving `result`.
-static bool take_casts(const Program *program, Step *step, const Instruction *formula, Type small,
-                       Type result) {
-  if (formula->opcode != OP_FORMULA || formula->type != TYPE_f32 || formula->operand_count != 2)
-    return false;
-  int a = before_cast(program, formula->operands[0], small);
-  int b = before_cast(program, formula->operands[1], small);
-  Loop loop = mixed_loop(formula->index, program->code[a].type, program->code[b].type, result);
-  if (loop)
-    *step = (Step){loop, 2, {a, b}, -1};
-  return loop;
+static Loop plain_loop(const Builder *b, int index) {
+  const Instruction *at = &b->code[index];
+  Type from = operand_type(b, index);
+  return at->opcode == OP_CAST ? cast_loop(at->type, from) : formula_loop(at->index, from);
 }
 
-static void take_joins(const Program *program, Step *steps, int index) {
-  Step joined = {.last_use = -1};
-  for (int i = 0; i < 2; i++) {
-    int operand = steps[index].operands[i];
-    bool is_join = program->code[operand].opcode == OP_JOIN;
-    for (int j = 0; j < (is_join ? steps[operand].operand_count : 1); j++)
-      joined.operands[joined.operand_count++] = is_join ? steps[operand].operands[j] : operand;
+static bool is_select(const Instruction *at) {
+  return at->opcode == OP_FORMULA && at->index == FORMULA_select;
+}
+
+// One channel of a value, as it was before any pick, spread or join.
+static Value *plane(Builder *b, int index, int channel) {
+  const Instruction *at = &b->code[index];
+  if (at->opcode == OP_PICK || at->opcode == OP_SPREAD)
+    return plane(b, at->operands[0], at->opcode == OP_PICK ? at->index : 0);
+  if (at->opcode == OP_JOIN) {
+    int first = b->code[at->operands[0]].channels;
+    return channel < first ? plane(b, at->operands[0], channel)
+                           : plane(b, at->operands[1], channel - first);
   }
-  steps[index] = joined;
+  if (at->channels == 1)
+    return unpacked(b, index);
+  Made *made = &b->made[index];
+  if (!made->split)
+    made->split = add_step(b, index, (Step){DO_SPLIT, .operands = {unpacked(b, index)}});
+  Value **result = &made->split->results[channel];
+  return *result = *result ? *result : new_value(b, 8 * made->split->size);
+}
+
+// A few channels are interleaved faster than whole parts are moved.
+static void add_parts(Builder *b, int index, bool as_planes, Step *join) {
+  const Instruction *at = &b->code[index];
+  if (as_planes)
+    for (int c = 0; c < at->channels; c++)
+      join->operands[join->operand_count++] = plane(b, index, c);
+  else if (at->opcode == OP_JOIN)
+    for (int i = 0; i < 2; i++)
+      add_parts(b, at->operands[i], false, join);
+  else
+    join->operands[join->operand_count++] = unpacked(b, index);
+}
+
+// The instruction's operand if it casts from `type`, else itself. Unpacked bits are as good as u8.
+static int before_cast(const Builder *b, int index, Type type) {
+  if (b->code[index].opcode != OP_CAST)
+    return index;
+  Type from = operand_type(b, index);
+  return from == type || (from == TYPE_bit && type == TYPE_u8) ? b->code[index].operands[0] : index;
+}
+
+// Does the formula on operands that are still `small` where they were, with the result of `index`.
+static Value *with_casts(Builder *b, int index, const Instruction *formula, Type small) {
+  if (formula->opcode != OP_FORMULA || formula->type != TYPE_f32 || formula->operand_count != 2)
+    return NULL;
+  int first = before_cast(b, formula->operands[0], small);
+  int second = before_cast(b, formula->operands[1], small);
+  Step step = {DO_LOOP,
+               .loop = mixed_loop(formula->index, MAX(b->code[first].type, TYPE_u8),
+                                  MAX(b->code[second].type, TYPE_u8), b->code[index].type)};
+  if (!step.loop)
+    return NULL;
+  step.operands[0] = unpacked(b, first);
+  step.operands[1] = unpacked(b, second);
+  return add_unpacked(b, index, step);
 }
 
 // A select by a one-channel mask takes it as it was before its cast and its spread.
-static void take_mask(const Program *program, Step *step) {
-  int mask = step->operands[0];
-  if (program->code[mask].opcode == OP_SPREAD)
-    mask = program->code[mask].operands[0];
-  mask = before_cast(program, mask, TYPE_bit);
-  if (program->code[mask].type == TYPE_bit && program->code[mask].channels == 1)
-    *step = (Step){NULL, 3, {mask, step->operands[1], step->operands[2]}, -1};
+static Value *by_mask(Builder *b, int index) {
+  const Instruction *at = &b->code[index];
+  int mask = at->operands[0];
+  mask = before_cast(b, b->code[mask].opcode == OP_SPREAD ? b->code[mask].operands[0] : mask,
+                     TYPE_bit);
+  if (b->code[mask].type != TYPE_bit || b->code[mask].channels > 1)
+    return NULL;
+  Step step = {DO_CHOOSE, .chooser = chooser_new(b->band, at->channels * type_size(at->type))};
+  for (int i = 0; i < 3; i++)
+    step.operands[i] = i ? unpacked(b, at->operands[i]) : packed(b, mask);
+  return add_unpacked(b, index, step);
 }
 
-void choose_steps(const Program *program, Step *steps) {
-  int uses[program->length];
-  memset(uses, 0, sizeof uses);
-  for (int i = 0; i < program->length; i++)
-    for (int j = 0; j < program->code[i].operand_count; j++)
-      uses[program->code[i].operands[j]]++;
+static Value *computed(Builder *b, int index) {
+  const Instruction *at = &b->code[index];
+  int operand = at->operands[0];
+  Value *value = NULL;
+  if (is_select(at))
+    value = by_mask(b, index);
+  else if (at->opcode == OP_CAST && at->type == TYPE_u8 && operand_type(b, index) == TYPE_bit)
+    value = unpacked(b, operand);
+  else if (at->opcode == OP_CAST && b->made[operand].uses == 1)
+    value = with_casts(b, index, &b->code[operand], at->type);
+  else if (!(value = with_casts(b, index, at, TYPE_u8)))
+    value = with_casts(b, index, at, TYPE_u16);
+  Step plain = {DO_LOOP, .loop = plain_loop(b, index)};
+  return value ? value : add_unpacked(b, index, with_operands(b, index, unpacked, plain));
+}
 
-  for (int i = 0; i < program->length; i++) {
-    const Instruction *at = &program->code[i];
-    steps[i] = plain_step(program, at);
-    if (at->opcode == OP_JOIN)
-      take_joins(program, steps, i);
-    else if (at->opcode == OP_FORMULA && at->index == FORMULA_select)
-      take_mask(program, &steps[i]);
-    else if (at->opcode == OP_CAST && uses[at->operands[0]] == 1)
-      take_casts(program, &steps[i], &program->code[at->operands[0]], at->type, at->type);
-    else if (!take_casts(program, &steps[i], at, TYPE_u8, TYPE_f32))
-      take_casts(program, &steps[i], at, TYPE_u16, TYPE_f32);
+// Whether the instruction, which gives bits, works on them packed.
+static bool is_wordwise(const Instruction *at) {
+  return at->opcode == OP_HEAD || at->opcode == OP_INSIDE || is_bitwise_formula(at) ||
+         is_select(at);
+}
+
+static Value *make_unpacked(Builder *b, int index) {
+  const Instruction *at = &b->code[index];
+  const Program *program = b->program;
+  if (at->type == TYPE_bit && is_wordwise(at))
+    return add_unpacked(b, index, (Step){DO_UNPACK, .operands = {packed(b, index)}});
+  switch (at->opcode) {
+  case OP_LOAD: {
+    const Source *source = &program->sources[at->index];
+    bool is_plain = at->type != TYPE_bit && !source->x.border && !source->y.border;
+    return add_unpacked(b, index, (Step){is_plain ? DO_POINT : DO_LOAD, .source = source});
   }
+  case OP_HEAD:
+    return add_unpacked(b, index, (Step){.action = DO_HEAD});
+  case OP_CONSTANT:
+    return add_unpacked(b, index, (Step){DO_FILL, .constant = program->constants[at->index]});
+  case OP_X:
+  case OP_Y:
+    return add_unpacked(
+        b, index, (Step){at->opcode == OP_X ? DO_X : DO_Y, .source = &program->sources[at->index]});
+  case OP_SPREAD:
+    return add_unpacked(b, index, with_operands(b, index, unpacked, (Step){.action = DO_SPREAD}));
+  case OP_PICK:
+    return plane(b, index, 0);
+  case OP_JOIN: {
+    Step join = {.action = DO_JOIN};
+    add_parts(b, index, at->channels <= FEW_CHANNELS, &join);
+    return add_unpacked(b, index, join);
+  }
+  default:
+    return computed(b, index);
+  }
+}
 
-  steps[program->length - 1].last_use = program->length;
-  for (int i = program->length - 1; i >= 0; i--)
-    for (int j = 0; steps[i].last_use >= 0 && j < steps[i].operand_count; j++)
-      steps[steps[i].operands[j]].last_use = MAX(steps[steps[i].operands[j]].last_use, i);
+VECTORISED static void select_bits(void *restrict out, const void *mask, const void *on,
+                                   const void *off, i64 bytes) {
+  for (i64 i = 0; i < bytes; i++) {
+    u8 a = ((const u8 *)mask)[i], b = ((const u8 *)on)[i], c = ((const u8 *)off)[i];
+    ((u8 *)out)[i] = (a & b) | (~a & c);
+  }
+}
+
+static Step packing_step(Builder *b, int index) {
+  const Instruction *at = &b->code[index];
+  const Program *program = b->program;
+  switch (at->opcode) {
+  case OP_LOAD:
+  case OP_INSIDE:
+    return (Step){at->opcode == OP_LOAD ? DO_LOAD_PACKED : DO_INSIDE,
+                  .source = &program->sources[at->index]};
+  case OP_HEAD:
+    return (Step){.action = DO_HEAD};
+  case OP_CONSTANT:
+    return (Step){DO_FILL, .constant = program->constants[at->index] * 0xFF};
+  case OP_FORMULA:
+  case OP_CAST: {
+    Loop loop = is_select(at) ? select_bits : plain_loop(b, index);
+    if (is_wordwise(at))
+      return with_operands(b, index, packed, (Step){DO_LOOP_PACKED, .loop = loop});
+    Loop packing = packing_loop(at, MAX(operand_type(b, index), TYPE_u8));
+    return with_operands(b, index, unpacked, (Step){DO_TEST, .loop = loop, .packing = packing});
+  }
+  default:
+    return (Step){DO_PACK, .operands = {unpacked(b, index)}};
+  }
+}
+
+static Value *unpacked(Builder *b, int index) {
+  Made *made = &b->made[index];
+  return made->unpacked = made->unpacked ? made->unpacked : make_unpacked(b, index);
+}
+
+static Value *packed(Builder *b, int index) {
+  Made *made = &b->made[index];
+  return made->packed = made->packed ? made->packed : add_packed(b, index, packing_step(b, index));
+}
+
+Steps choose_steps(Band *band, const Program *program) {
+  i64 length = program->length;
+  Builder b = {band,
+               program,
+               program->code,
+               memset(band_scratch(band, length * (i64)sizeof(Made)), 0, length * sizeof(Made)),
+               {.list = band_scratch(band, length * STEPS_PER_INSTRUCTION * (i64)sizeof(Step))},
+               band_scratch(band, length * (2 + NARROW_CHANNELS) * (i64)sizeof(Value))};
+  for (int i = 0; i < length; i++)
+    for (int j = 0; j < program->code[i].operand_count; j++)
+      b.made[program->code[i].operands[j]].uses++;
+  Value *result =
+      (program_result(program)->type == TYPE_bit ? packed : unpacked)(&b, program->length - 1);
+  return (Steps){b.steps.list, b.steps.count, result};
 }

@@ -1,12 +1,11 @@
 #include "pixel/bits.h"
 
+#include "base/avx2.h"
 #include "base/common.h"
 #include <string.h>
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
 
-static const u64 LOW_BITS = 0x0101010101010101, LOW_SEVENS = 0x7F7F7F7F7F7F7F7F;
+static const u64 LOW_BITS = 0x0101010101010101, LOW_SEVENS = 0x7F7F7F7F7F7F7F7F,
+                 EACH_BIT = 0x8040201008040201;
 
 // 1 in each byte that is not 0.
 SHARED u64 bytes_on(u64 bytes) {
@@ -15,41 +14,52 @@ SHARED u64 bytes_on(u64 bytes) {
 
 SHARED u8 pack_eight(u64 bytes) { return bytes_on(bytes) * 0x0102040810204080 >> 56; }
 
-static void pack_bytes(u8 *restrict packed, const u8 *restrict samples, i64 bytes) {
-  i64 i = 0;
-#ifdef __SSE2__
+#ifdef AVX2
+// These two return how many of the packed bytes they did.
+AVX2 static i64 pack_words(u8 *restrict packed, const u8 *restrict samples, i64 bytes) {
 #pragma GCC unroll 4
-  for (; i + 2 <= bytes; i += 2) {
-    __m128i sixteen = _mm_loadu_si128((const __m128i *)(samples + 8 * i));
-    u16 on = _mm_movemask_epi8(_mm_adds_epu8(sixteen, _mm_set1_epi8(0x7F)));
-    memcpy(packed + i, &on, 2);
+  for (i64 i = 0; i < bytes / 4; i++) {
+    __m256i high_if_on = _mm256_adds_epu8(load_vector(samples + 32 * i), _mm256_set1_epi8(0x7F));
+    u32 word = _mm256_movemask_epi8(high_if_on);
+    memcpy(packed + 4 * i, &word, 4);
   }
+  return bytes / 4 * 4;
+}
+
+AVX2 static i64 unpack_words(u8 *restrict samples, const u8 *restrict packed, i64 bytes) {
+  const __m256i byte = _mm256_setr_epi64x(0, LOW_BITS, 2 * LOW_BITS, 3 * LOW_BITS);
+#pragma GCC unroll 4
+  for (i64 i = 0; i < bytes / 4; i++) {
+    i32 word;
+    memcpy(&word, packed + 4 * i, 4);
+    __m256i own = _mm256_shuffle_epi8(_mm256_set1_epi32(word), byte) & (i64)EACH_BIT;
+    store_vector(samples + 32 * i, _mm256_min_epu8(own, _mm256_set1_epi8(1)));
+  }
+  return bytes / 4 * 4;
+}
 #endif
-  for (; i < bytes; i++) {
+
+static void pack_bytes(u8 *packed, const u8 *samples, i64 bytes) {
+  for (i64 i = IF_AVX2(pack_words(packed, samples, bytes)); i < bytes; i++) {
     u64 eight;
     memcpy(&eight, samples + 8 * i, 8);
     packed[i] = pack_eight(eight);
   }
 }
 
-static u64 unpacked[256];
-
-AT_LOAD(list_unpacked) {
-  for (int i = 0; i < COUNT_OF(unpacked); i++)
-    unpacked[i] = bytes_on(i * LOW_BITS & 0x8040201008040201);
-}
-
-static void unpack_bytes(u8 *restrict samples, const u8 *restrict packed, i64 bytes) {
-#pragma GCC unroll 8
-  for (i64 i = 0; i < bytes; i++)
-    memcpy(samples + 8 * i, &unpacked[packed[i]], 8);
+static void unpack_bytes(u8 *samples, const u8 *packed, i64 bytes) {
+  for (i64 i = IF_AVX2(unpack_words(samples, packed, bytes)); i < bytes; i++) {
+    u64 eight = bytes_on(packed[i] * LOW_BITS & EACH_BIT);
+    memcpy(samples + 8 * i, &eight, 8);
+  }
 }
 
 void bits_pack(u8 *packed, const u8 *samples, i64 count) {
   pack_bytes(packed, samples, count / 8);
   if (count % 8) {
     u64 rest = 0;
-    memcpy(&rest, samples + count / 8 * 8, count % 8);
+    for (i64 i = count - 1; i >= count / 8 * 8; i--)
+      rest = rest << 8 | samples[i];
     packed[count / 8] = pack_eight(rest);
   }
 }
