@@ -14,6 +14,12 @@ Reader reader_new(Band *band, int input, int width);
 // Valid until the next call.
 const void *read_row(const Reader *reader, int x, int y, int count);
 
+// Where those pixels stand in memory, if the rows around them do too, a source's pitch apart.
+static inline const void *rows_in_place(const Program *program, int x, int y, int count) {
+  const void *first = program_in_place(program, x, y, count);
+  return first && program->sources->y.border == BORDER_NONE ? first : NULL;
+}
+
 typedef struct Writer {
   const Task *task;
   Interpreter *interpreter; // NULL without an epilogue.
