@@ -22,6 +22,7 @@
   X(cuLaunchKernel)                                                                                \
   X(cuMemAlloc)                                                                                    \
   X(cuMemFree)                                                                                     \
+  X(cuMemFreeHost)                                                                                 \
   X(cuMemHostAlloc)                                                                                \
   X(cuMemcpy2DAsync)                                                                               \
   X(cuMemcpyDtoHAsync)                                                                             \
@@ -30,6 +31,7 @@
   X(cuModuleGetFunction)                                                                           \
   X(cuModuleLoadData)                                                                              \
   X(cuStreamCreate)                                                                                \
+  X(cuStreamQuery)                                                                                 \
   X(cuStreamSynchronize)
 
 typedef struct Driver {

@@ -187,4 +187,7 @@ bool node_download_at(Node *node, int x, int y, const Plane *host) {
   return device()->download(host, &part);
 }
 
-bool node_download(Node *node, const Plane *host) { return node_download_at(node, 0, 0, host); }
+bool node_download(Node *node, const Plane *host) {
+  bool direct = node->kind == NODE_OPERATION && node->operation->to_host;
+  return direct ? node_compute(node, host) : node_download_at(node, 0, 0, host);
+}

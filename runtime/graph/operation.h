@@ -25,6 +25,9 @@ typedef struct Operation {
   bool folds;
   // Too dear to compute twice: the result stays with its node even when it was only an input.
   bool keep;
+  // The result is numbers for the script, which can only be downloaded. Task.out is then the host's
+  // memory, with no padding, and is complete when the schedule returns.
+  bool to_host;
 
   Schedule run_on_cpu, run_on_cuda;
   struct Operation *next;
