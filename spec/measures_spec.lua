@@ -68,8 +68,22 @@ describe("reductions", function()
       check_reductions(img, random:cropped(img), nil, names)
       check_reductions(img, img:image(), mask, names)
     end
+    for _, channels in ipairs { 2, 3, 7, 9 } do
+      local img = random:plain(431, 3, channels, "bit")
+      check_reductions(img, random:cropped(img), channels == 2 and random:plain(431, 3, 1, "bit") or nil, { "count" })
+    end
     assert.same({ 1, 0 }, { row({ 1, 1 }, "bit"):min(), row({ 0, 0 }, "bit"):max() })
     assert.equal("nan", tostring(row({ 1 }, "bit"):max { mask = row { 0 } }))
+  end)
+
+  it("take many rows at a time, in sums that do not overflow", function()
+    local random = seeded(6)
+    for _, case in ipairs { { 1, 129, 300 }, { 3, 70, 140 }, { 4, 4100, 2 } } do
+      local img = random:plain(case[2], case[3], case[1], "u8")
+      check_reductions(img, img:image(), nil, { "sum", "std", "count" })
+    end
+    local white = gi.new(64, 999, { fill = 255 }):eval()
+    assert.same({ 255, 0, 64 * 999 }, { white:mean(), white:std(), white:count() })
   end)
 
   it("cover a large image", function()
@@ -97,6 +111,12 @@ describe("reductions", function()
     assert.equal(math.huge, row({ 1, math.huge }, "f32"):sum())
     local zeros = row({ 0, -1 / math.huge, 0 }, "f32")
     assert.same({ -math.huge, math.huge }, { 1 / zeros:min(), 1 / zeros:max() })
+    local column = gi.from_table({ { 0 }, { -1 / math.huge }, { 0 } }, { type = "f32" })
+    assert.same({ -math.huge, math.huge }, { 1 / column:min(), 1 / column:max() })
+    assert.same(
+      { math.huge, -math.huge },
+      { 1 / row({ 1, 0 }, "f32"):min(), 1 / row({ -1, -1 / math.huge }, "f32"):max() }
+    )
   end)
 
   it("round an integer sum once", function()
@@ -139,7 +159,10 @@ describe("histogram", function()
     local random = seeded(3)
     for _, case in ipairs {
       { "bit", 1, {}, 2, 0, 2 },
+      { "bit", 3, { masked = true }, 2, 0, 2 },
+      { "bit", 1, { bins = 3 }, 3, 0, 2 },
       { "u8", 1, {}, 256, 0, 256 },
+      { "u8", 3, {}, 256, 0, 256 },
       { "i8", 3, {}, 256, -128, 128 },
       { "u8", 1, { bins = 16, range = { 64, 128 } }, 16, 64, 128 },
       { "u8", 9, { bins = 7, range = { 10, 80 }, masked = true }, 7, 10, 80 },
@@ -197,6 +220,41 @@ describe("otsu", function()
         end
       end
       assert.equal(best, img:image():otsu())
+    end
+  end)
+
+  it("finds the best of many near splits", function()
+    local random = seeded(7)
+    for trial = 1, 12 do
+      local peaks, spread = {}, 2 ^ trial
+      for i = 1, 1 + trial % 4 do
+        peaks[i] = random:integer(0, 65535 - spread)
+      end
+      local img = plain.new(500, 4, 1, "u16", function()
+        return random:pick(peaks) + random:integer(0, spread)
+      end)
+      local samples = samples_of(img, 1)
+      table.sort(samples)
+      local total, below, best, most = statistics(samples).sum, 0, nil, 0
+      for n = 1, #samples - 1 do
+        below = below + samples[n]
+        local between = n * (#samples - n) * (below / n - (total - below) / (#samples - n)) ^ 2
+        if samples[n] < samples[n + 1] and between > most then
+          best, most = samples[n], between
+        end
+      end
+      assert.equal(best, img:image():otsu())
+    end
+  end)
+
+  it("treats channels as it does each alone", function()
+    for _, case in ipairs { { "f32", 3 }, { "u16", 2 }, { "i8", 9 }, { "bit", 2 } } do
+      local img = gi.noise(70, 9, { type = case[1], channels = case[2] })
+      img = (case[1] == "f32" and img * { 1, -50, 0 } or img):eval()
+      local together = img:otsu()
+      for c = 1, img.channels do
+        assert.equal(img:extract(c - 1):eval():otsu(), together[c])
+      end
     end
   end)
 

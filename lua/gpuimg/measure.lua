@@ -5,8 +5,10 @@ local types = require "gpuimg.types"
 
 local measure = {}
 
+---@alias gpuimg.Measure "extremes"|"sums"|"squares"|"on"
+
 ---As in runtime/pixel/measures/tally.h.
-local MEASURES = { extremes = 0, sums = 1, squares = 2 }
+local MEASURES = { extremes = 0, sums = 1, squares = 2, on = 3 }
 
 ---The inputs of an operation that visits samples, as runtime/ops/measures/selection.h describes them.
 ---@param img gpuimg.Image
@@ -24,8 +26,7 @@ function measure.selection(img, mask)
   return { pixel.unpacked(img), mask }
 end
 
----The rows of the numbers that an operation gives. Their image is freed at once: left to the collector, each call
----would have to ask the device for memory.
+---The rows of the numbers that an operation gives. Its handle is freed at once, since it holds on to the inputs.
 ---@param operation string
 ---@param inputs gpuimg.Image[]
 ---@param parameters table
@@ -39,40 +40,53 @@ function measure.numbers(operation, inputs, parameters, columns, rows)
   return numbers
 end
 
----@param bits gpuimg.Image
----@return integer
-local function count_on(bits)
-  return measure.numbers("count_on", { bits }, {}, 1, 1)[1][1]
+---@param img gpuimg.Image
+---@return boolean
+function measure.any_bit_on(img)
+  return measure.numbers("count_on", { img }, { any = true }, 1, 1)[1][1] > 0
 end
 
 ---All that there is to know of bits is how many are on, which is found a word at a time.
----@param what "extremes"|"sums"|"squares"
+---@param what gpuimg.Measure
 ---@param bits gpuimg.Image
 ---@param mask gpuimg.Image?
----@return number[]
+---@return number[][]
 local function tally_bits(what, bits, mask)
-  local count = mask and count_on(mask) or bits.width * bits.height
-  local on = count_on(mask and core.formula("band", "bit", bits, mask) or bits)
-  if what ~= "extremes" then
-    return { on, 0, on, count }
+  local width, height, channels = core.shape(bits)
+  local count = width * height
+  if mask then
+    pixel.check_same_size(mask, bits, "the mask and the image")
+    bits, count = core.formula("band", "bit", bits, mask), measure.numbers("count_on", { mask }, {}, 1, 1)[1][1]
   end
-  return count == 0 and { math.huge, -math.huge } or { on == count and 1 or 0, math.min(on, 1) }
+  local tallies = measure.numbers("count_on", { bits }, {}, 1, channels)
+  for c = 1, channels do
+    local on = tallies[c][1]
+    tallies[c] = what ~= "extremes" and { on, 0, on, count }
+      or count == 0 and { math.huge, -math.huge }
+      or { on == count and 1 or 0, math.min(on, 1) }
+  end
+  return tallies
 end
 
 ---For each channel, a Tally's fields: {low, high} for "extremes", else {sum, rest, squares, count}.
----@param what "extremes"|"sums"|"squares"
+---@param what gpuimg.Measure
 ---@param img gpuimg.Image
 ---@param mask gpuimg.Image?
 ---@return number[][]
 function measure.tally(what, img, mask)
   local _, _, channels, name = core.shape(img)
-  if name == "bit" and channels == 1 then
-    if mask then
-      pixel.check_same_size(mask, img, "the mask and the image")
-    end
-    return { tally_bits(what, img, mask) }
+  if name == "bit" and channels <= pixel.NARROW_CHANNELS then
+    return tally_bits(what, img, mask)
   end
   return measure.numbers("reduce", measure.selection(img, mask), { measure = MEASURES[what] }, 4, channels)
+end
+
+---For each channel, the least and the greatest finite sample; the first is above the second if there is none.
+---@param img gpuimg.Image
+---@param mask gpuimg.Image?
+---@return number[][]
+function measure.finite_extremes(img, mask)
+  return measure.tally("extremes", types.info[img.type].float and core.formula("finite", img.type, img) or img, mask)
 end
 
 ---The least and the greatest finite sample of all channels; 0 and 0 if there is none.
@@ -80,9 +94,8 @@ end
 ---@param mask gpuimg.Image?
 ---@return number, number
 function measure.finite_range(img, mask)
-  local finite = types.info[img.type].float and core.formula("finite", img.type, img) or img
   local low, high = math.huge, -math.huge
-  for _, tally in ipairs(measure.tally("extremes", finite, mask)) do
+  for _, tally in ipairs(measure.finite_extremes(img, mask)) do
     low, high = math.min(low, tally[1]), math.max(high, tally[2])
   end
   if low > high then

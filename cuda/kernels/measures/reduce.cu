@@ -1,5 +1,7 @@
-// A Tally for each channel: `reduce` leaves one for each of its parts, and `finish` merges those in
-// a fixed order.
+// A Tally for each channel. Each part of the work leaves its own, and those are merged in a fixed
+// order.
+#include "lanes.cuh"
+#include "measures/report.cuh"
 #include "measures/visit.cuh"
 #include "pixel/measures/tally.h"
 
@@ -20,6 +22,10 @@ struct Lane {
       // For floats, the GPU's own minimum and maximum put -0 below +0.
       low = min(low, taken ? sample : TOP(T));
       high = max(high, taken ? sample : BOTTOM(T));
+      return;
+    }
+    if constexpr (WHAT == MEASURE_ON) {
+      run_sum += taken && sample != 0;
       return;
     }
     sample = taken ? sample : 0;
@@ -46,62 +52,79 @@ struct Lane {
   SHARED Tally tally() const {
     if (WHAT == MEASURE_EXTREMES)
       return {(f64)low, (f64)high, 0, 0};
-    if (IS_FLOAT(T))
+    if (IS_FLOAT(T) && WHAT != MEASURE_ON)
       return {sum, 0, squares, (f64)count};
     return tally_of_integers(whole_sum, IS_SMALL ? (f64)whole_squares : squares, count);
   }
 };
 
-SHARED Tally merge_warp(Tally tally) {
-#pragma unroll 1
-  for (int step = 16; step; step /= 2) {
-    auto other = [&](f64 value) { return __shfl_down_sync(~0U, value, step); };
-    tally = tally_merge(WHAT, tally,
-                        {other(tally.first), other(tally.second),
-                         WHAT == MEASURE_SQUARES ? other(tally.squares) : 0,
-                         WHAT == MEASURE_EXTREMES ? 0 : other(tally.count)});
-  }
-  return tally;
+template <int COUNT>
+SHARED Tally tally_of_lanes(Tally tally) {
+  if constexpr (WHAT == MEASURE_EXTREMES)
+    return {least_of_lanes<COUNT>(tally.first), -least_of_lanes<COUNT>(-tally.second)};
+  return {sum_of_lanes<COUNT>(tally.first),
+          IS_FLOAT(T) && WHAT != MEASURE_ON ? 0 : sum_of_lanes<COUNT>(tally.second),
+          WHAT == MEASURE_SQUARES ? sum_of_lanes<COUNT>(tally.squares) : 0,
+          sum_of_lanes<COUNT>(tally.count)};
 }
 
-SHARED void merge_block(Tally tally, Tally *result) {
-  __shared__ Tally warps[32];
-  tally = merge_warp(tally);
-  __syncthreads();
-  if (threadIdx.x % 32 == 0)
-    warps[threadIdx.x / 32] = tally;
-  __syncthreads();
-  if (threadIdx.x < 32) {
-    tally = merge_warp(threadIdx.x < blockDim.x / 32 ? warps[threadIdx.x] : tally_empty(WHAT));
-    if (threadIdx.x == 0)
-      *result = tally;
+// From GROUP tallies in each thread to GROUP results.
+SHARED void merge_block(const Tally *tallies, Tally *results) {
+  constexpr int WARPS = THREADS / 32;
+  __shared__ Tally warps[GROUP][WARPS];
+  int lane = threadIdx.x % 32, warp = threadIdx.x / 32;
+#pragma unroll
+  for (int c = 0; c < GROUP; c++) {
+    Tally tally = tally_of_lanes<32>(tallies[c]);
+    if (lane == 0)
+      warps[c][warp] = tally;
   }
+  __syncthreads();
+  if (warp < GROUP) {
+    Tally tally = tally_of_lanes<WARPS>(warps[warp][lane % WARPS]);
+    if (lane == 0)
+      results[warp] = tally;
+  }
+}
+
+// Of GROUP channels from `first`.
+SHARED void report_parts(Report report, const Tally *parts, int count, int first) {
+  Tally tallies[GROUP];
+#pragma unroll
+  for (int c = 0; c < GROUP; c++)
+    tallies[c] = tally_empty(WHAT);
+  for (int part = threadIdx.x; part < count; part += THREADS)
+#pragma unroll
+    for (int c = 0; c < GROUP; c++)
+      tallies[c] = tally_merge(WHAT, tallies[c], parts[part * Input0::CHANNELS + first + c]);
+  merge_block(tallies, (Tally *)report.host + first);
 }
 
 // A part is a block or, in a wide image, a thread for each channel.
-KERNEL __launch_bounds__(512)
-    reduce(Shape shape, int threads, Tally *parts, const __grid_constant__ Input0 in,
+KERNEL __launch_bounds__(THREADS)
+    reduce(Report report, Tally *parts, int threads, Shape shape, const __grid_constant__ Input0 in,
            const __grid_constant__ Input1 mask) {
   if (WIDE && thread_x() >= threads)
     return;
   Lane lanes[GROUP];
-  visit(
+  visit<MASKED>(
       shape, thread_x(), threads, in, mask,
       [&](int channel, T sample, bool taken) { lanes[channel].take(sample, taken); },
       [&](int channel) { lanes[channel].end_run(); });
-  if constexpr (WIDE) {
-    parts[thread_x()] = lanes[0].tally();
-  } else {
+  Tally tallies[GROUP];
 #pragma unroll
-    for (int c = 0; c < GROUP; c++)
-      merge_block(lanes[c].tally(), &parts[blockIdx.x * GROUP + c]);
+  for (int c = 0; c < GROUP; c++)
+    tallies[c] = lanes[c].tally();
+  if constexpr (WIDE) {
+    parts[thread_x()] = tallies[0];
+  } else {
+    merge_block(tallies, parts + blockIdx.x * GROUP);
+    if (is_last_block(report))
+      report_parts(report, parts, gridDim.x, 0);
   }
 }
 
-// A block for each channel.
-KERNEL finish(Plane out, const Tally *parts, int count) {
-  Tally tally = tally_empty(WHAT);
-  for (int part = threadIdx.x; part < count; part += blockDim.x)
-    tally = tally_merge(WHAT, tally, parts[part * Input0::CHANNELS + blockIdx.x]);
-  merge_block(tally, ROW(Tally, out, blockIdx.x));
+// A block for each channel of a wide image.
+KERNEL __launch_bounds__(THREADS) finish(Report report, const Tally *parts, int threads) {
+  report_parts(report, parts, threads / Input0::CHANNELS, blockIdx.x);
 }

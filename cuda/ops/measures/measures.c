@@ -1,100 +1,105 @@
 // The reductions and the histogram, whose threads stay until the image is done.
-#include "cuda/launch.h"
+#include "cuda/ops/measures/report.h"
+#include "ops/measures/counts.h"
 #include "ops/measures/selection.h"
 #include "pixel/measures/tally.h"
 
-enum {
-  WARP = 32,
-  RUN_BYTES = 32,
-  REDUCE_BLOCK = 512,
-  HISTOGRAM_BLOCK = 1024,
-  COUNTED_PER_THREAD = 256
-};
+enum { WARP = 32, RUN_BITS = 256, REDUCE_BLOCK = 512, HISTOGRAM_BLOCK = 1024 };
 
 typedef struct Visit {
   int run, threads, blocks;
 } Visit;
 
-static Visit plan_visit(const Input *in, int block, int blocks_per_multiprocessor) {
+static int run_length(const Input *in, int longest) {
+  int bits = widest_sample_bits(&in->program) * (in->shape.channels > 1 ? 2 : 1);
+  return MIN(RUN_BITS / bits, longest);
+}
+
+// In a wide image each thread keeps to one channel.
+static Visit plan_visit(const Input *in, int block, int most_blocks) {
   Shape shape = in->shape;
-  int sample_size = CEIL_DIV(widest_sample_bits(&in->program), 8);
   bool wide = shape.channels > NARROW_CHANNELS;
-  int run = wide ? 1 : MAX(RUN_BYTES / sample_size / (shape.channels > 1 ? 2 : 1), 1);
+  int run = wide ? 1 : run_length(in, WARP);
   i64 runs = (i64)CEIL_DIV(shape.width, run) * shape.height * (wide ? shape.channels : 1);
-  int blocks =
-      (int)MIN(CEIL_DIV(runs, block), (i64)gpu.multiprocessors * blocks_per_multiprocessor);
+  int blocks = (int)MIN(CEIL_DIV(runs, block), most_blocks);
   int threads = wide ? ROUND_UP(blocks * block, shape.channels) : blocks * block;
   return (Visit){run, threads, CEIL_DIV(threads, block)};
 }
 
+static void receive_tallies(Task *task, const u64 *tallies) {
+  memcpy(task->out.data, tallies, sizeof(Tally) * task->shape.height);
+}
+
 static bool reduce(Task *task) {
   const Input *in = task->inputs;
-  Visit visit = plan_visit(in, REDUCE_BLOCK, 4);
-  int channels = in->shape.channels;
-  int count = channels > NARROW_CHANNELS ? visit.threads / channels : visit.blocks;
-  Tally *parts = task_scratch(task, (i64)sizeof *parts * count * channels);
-  Launch first = {
+  int channels = in->shape.channels, numbers = task->shape.width * channels;
+  bool wide = channels > NARROW_CHANNELS;
+  // Whole pixels take more registers, so fewer blocks are resident.
+  Visit visit = plan_visit(in, REDUCE_BLOCK, (channels == 1 || wide ? 4 : 2) * gpu.multiprocessors);
+  Tally *parts =
+      task_scratch(task, (i64)sizeof *parts * (wide ? visit.threads : visit.blocks * channels));
+  Launch last = {
       .file = "measures/reduce.cu",
       .kernel = "reduce",
-      .constants = {{"RUN", visit.run},
+      .constants = {{"THREADS", REDUCE_BLOCK},
+                    {"RUN", visit.run},
                     {"MASKED", is_masked(task)},
                     {"MEASURE", int_parameter(task, "measure")}},
       .grid = {{visit.blocks}, {REDUCE_BLOCK}},
-      .arguments = {&in->shape, &visit.threads, &parts},
+      .arguments = {&report, &parts, &visit.threads, &in->shape},
       .reads = {&in[0].program, &in[1].program},
       .whole_pixels = true,
   };
-  Launch second = first;
-  second.kernel = "finish";
-  second.grid.blocks.x = channels;
-  second.arguments[0] = &task->out, second.arguments[1] = &parts, second.arguments[2] = &count;
-  return parts && launch(&first) && launch(&second);
+  if (!parts || !report_reserve(numbers) || (wide && !launch(&last)))
+    return false;
+  if (wide)
+    last.kernel = "finish", last.grid.blocks.x = channels;
+  return report_run(&last, numbers, task, receive_tallies);
 }
 
 static bool histogram(Task *task) {
   const Input *in = task->inputs;
-  Bins bins = bins_of(task);
-  int counters = bins.count * in->shape.channels, room = gpu.shared_limit / (int)sizeof(u32);
-  int slices = CEIL_DIV(counters, room), slice = CEIL_DIV(counters, slices), copies = WARP;
-  while (copies > 1 && slice * copies > room / 2)
+  ChannelBins bins = bins_of(task);
+  int counters = bins.of->count * in->shape.channels, room = gpu.shared_limit / (int)sizeof(u32);
+  int slices = CEIL_DIV(counters, room - 1), slice = CEIL_DIV(counters, slices), copies = WARP;
+  while (copies > 1 && (slice + 1) * copies > room / 2)
     copies = copies == WARP ? WARP / 4 : 1;
-  bool by_value = bins.shift == 0 && bins.count == 256 && in->shape.channels <= NARROW_CHANNELS &&
-                  bins.low == (in->shape.type == TYPE_u8   ? 0
-                               : in->shape.type == TYPE_i8 ? -128
-                                                           : NAN);
-  Visit visit = plan_visit(in, HISTOGRAM_BLOCK, slice * copies > room / 2 ? 1 : 2);
-  return gpu_fill(task->out.data, 0, shape_bytes(task->shape)) &&
-         launch(&(Launch){
-             .file = "measures/histogram.cu",
-             .kernel = "histogram",
-             .constants = {{"RUN", visit.run},
-                           {"MASKED", is_masked(task)},
-                           {"COPIES", copies},
-                           {"BINNING", by_value          ? BY_VALUE
-                                       : bins.shift >= 0 ? BY_SHIFT
-                                                         : BY_SCALE}},
-             .grid = {{visit.blocks, slices}, {HISTOGRAM_BLOCK}},
-             .shared = slice * copies * (int)sizeof(u32),
-             .arguments = {&in->shape, &visit.threads, &bins, &slice, &task->out},
-             .reads = {&in[0].program, &in[1].program},
-             .whole_pixels = true,
-         });
+  int resident = gpu.multiprocessors * ((slice + 1) * copies > room / 2 ? 1 : 2);
+  Visit visit = plan_visit(in, HISTOGRAM_BLOCK, MAX(resident / slices, 1));
+  Launch kernel = {
+      .file = "measures/histogram.cu",
+      .kernel = "histogram",
+      .constants = {{"THREADS", HISTOGRAM_BLOCK},
+                    {"RUN", visit.run},
+                    {"MASKED", is_masked(task)},
+                    {"COPIES", copies},
+                    {"SLICED", slices > 1},
+                    {"BINNING", bins.of->binning},
+                    {"SHIFT", bins.of->binning == BY_TOP_BITS ? bins.of->shift : 0}},
+      .grid = {{visit.blocks, slices}, {HISTOGRAM_BLOCK}},
+      .shared = (slice + 1) * copies * (int)sizeof(u32),
+      .arguments = {&report, &in->shape, &visit.threads, &bins, &slice},
+      .reads = {&in[0].program, &in[1].program},
+      .whole_pixels = true,
+  };
+  return report_reserve(counters) && report_run(&kernel, counters, task, receive_counts);
 }
 
 static bool count_on(Task *task) {
   const Input *in = task->inputs;
-  int run = CLAMP(8 * RUN_BYTES / widest_sample_bits(&in->program), 8,
-                  is_bitwise(&in->program) ? 128 : 32);
-  int rows = COUNTED_PER_THREAD / run;
-  return gpu_fill(task->out.data, 0, shape_bytes(task->shape)) &&
-         launch(&(Launch){
-             .file = "measures/count_on.cu",
-             .kernel = "count_on",
-             .constants = {{"RUN", run}, {"ROWS", rows}},
-             .grid = cover(CEIL_DIV(in->shape.width, run), CEIL_DIV(in->shape.height, rows)),
-             .arguments = {&in->shape, &task->out.data},
-             .reads = {&in->program},
-         });
+  int run = run_length(in, is_bitwise(&in->program) ? 128 : WARP), totals = task->shape.height;
+  int positions = in->shape.channels > NARROW_CHANNELS ? row_samples(in->shape) : in->shape.width;
+  i64 blocks = CEIL_DIV((i64)CEIL_DIV(positions, run) * in->shape.height, REDUCE_BLOCK);
+  Launch kernel = {
+      .file = "measures/count_on.cu",
+      .kernel = "count_on",
+      .constants = {{"THREADS", REDUCE_BLOCK}, {"RUN", run}, {"TOTALS", totals}},
+      .grid = {{MIN(blocks, 2L * gpu.multiprocessors)}, {REDUCE_BLOCK}},
+      .arguments = {&report, &in->shape},
+      .reads = {&in->program},
+      .whole_pixels = true,
+  };
+  return report_reserve(totals) && report_run(&kernel, totals, task, receive_counts);
 }
 
 CUDA_SCHEDULE(count_on, count_on);

@@ -3,6 +3,7 @@ local core = require "gpuimg.core"
 local errors = require "gpuimg.errors"
 local ffi = require "ffi"
 local kinds = require "gpuimg.kinds"
+local measure = require "gpuimg.measure"
 local pixel = require "gpuimg.pixel"
 local types = require "gpuimg.types"
 local define = require("gpuimg.define").family("Images")
@@ -155,10 +156,7 @@ define {
     if a.width ~= b.width or a.height ~= b.height or a.channels ~= b.channels or a.type ~= b.type then
       return false
     end
-    local differ = a:ne(b)
-    if types.info[a.type].float then
-      differ = differ:band(a:eq(a):bor(b:eq(b)))
-    end
-    return core.get(core.apply("any_on", { differ }, {}, 1, 1, 1, "u8"), 0, 0) == 0
+    local differ = types.info[a.type].float and a:ne(b):band(a:eq(a):bor(b:eq(b))) or a:bxor(b)
+    return not measure.any_bit_on(differ)
   end,
 }

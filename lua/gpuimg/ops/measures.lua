@@ -13,11 +13,17 @@ local DEFAULT_BINS, MAX_BINS, MAX_COUNTERS = 256, 2 ^ 20, 2 ^ 22
 
 ---@param tally number[]
 ---@return number
-local function mean_of(tally)
-  return (tally[1] + tally[2]) / tally[4]
+local function sum_of(tally)
+  return tally[1] + tally[2]
 end
 
----@param what "extremes"|"sums"|"squares"
+---@param tally number[]
+---@return number
+local function mean_of(tally)
+  return sum_of(tally) / tally[4]
+end
+
+---@param what gpuimg.Measure
 ---@param value_of fun(tally: number[]): number
 ---@return fun(img: gpuimg.Image, mask: gpuimg.Image?): number|number[]
 local function from_tally(what, value_of)
@@ -37,6 +43,8 @@ local function extreme(field)
   end)
 end
 
+local least, greatest = extreme(1), extreme(2)
+
 ---An empty mask gives 0, and nothing but NaN gives NaN.
 ---@param img gpuimg.Image
 ---@param mask gpuimg.Image?
@@ -45,15 +53,8 @@ local function sum(img, mask)
   local tallies = measure.tally("sums", img, mask)
   return pixel.per_channel(#tallies, function(c)
     local only_nan = tallies[c][4] == 0 and (not mask or sum(mask) ~= 0)
-    return only_nan and NAN or tallies[c][1] + tallies[c][2]
+    return only_nan and NAN or sum_of(tallies[c])
   end)
-end
-
----@param img gpuimg.Image
----@param mask gpuimg.Image?
----@return number|number[]
-local function count(img, mask)
-  return sum(core.cast(img, "bit"), mask)
 end
 
 ---@param tally number[]
@@ -80,12 +81,12 @@ local function deviation(img, mask)
 end
 
 for _, op in ipairs {
-  { "min", extreme(1), "The least sample, or NaN if there is none." },
-  { "max", extreme(2), "The greatest sample, or NaN if there is none." },
+  { "min", least, "The least sample, or NaN if there is none." },
+  { "max", greatest, "The greatest sample, or NaN if there is none." },
   { "sum", sum, "The sum. That of integers is exact, then rounded once to a Lua number; floats are added as `f64`." },
   { "mean", from_tally("sums", mean_of), "The mean, or NaN if there is no sample." },
   { "std", deviation, "The standard deviation, with n and not n - 1 as the divisor." },
-  { "count", count, "How many samples are on: neither 0 nor NaN." },
+  { "count", from_tally("on", sum_of), "How many samples are on: neither 0 nor NaN." },
 } do
   define {
     name = op[1],
@@ -110,9 +111,15 @@ end
 local function counts_of(img, bins, low, high, mask)
   if bins * img.channels > MAX_COUNTERS then
     errors.raise("bins times channels must be at most %d, got %d times %d", MAX_COUNTERS, bins, img.channels)
+  elseif img.type == "bit" and bins == 2 and low == 0 and high == 2 then
+    local counts = measure.tally("sums", img, mask)
+    for c, tally in ipairs(counts) do
+      counts[c] = { tally[4] - sum_of(tally), sum_of(tally) }
+    end
+    return counts
   end
-  local inputs, parameters = measure.selection(img, mask), { low = low, high = high }
-  return measure.numbers("histogram", inputs, parameters, bins, img.channels)
+  local parameters = { bins = bins, low = low, high = high }
+  return measure.numbers("histogram", measure.selection(img, mask), parameters, bins, img.channels)
 end
 
 define {
@@ -139,37 +146,53 @@ define {
   end,
 }
 
----The last bin, from 0, of the lower class in the first split that leaves the most variance between the classes.
----@param counts integer[]
----@return number
-local function best_split(counts)
-  local total, moment = 0, 0
-  for i, n in ipairs(counts) do
-    total, moment = total + n, moment + n * (i - 1)
-  end
-  local best, most, below, moment_below = NAN, -1, 0, 0
-  for i, n in ipairs(counts) do
-    if n > 0 then
-      below, moment_below = below + n, moment_below + n * (i - 1)
-      local above = total - below
-      local between = above == 0 and 0 or (moment * below - moment_below * total) ^ 2 / (below * above)
-      -- The margin keeps rounding from breaking a tie.
-      if between > most * (1 + 1e-14) then
-        best, most = i - 1, between
-      end
-    end
-  end
-  return best
+---For each channel, the last bin of the lower class, from 0.
+---@param img gpuimg.Image
+---@param bins integer
+---@param low number|number[]
+---@param high number|number[]
+---@param mask gpuimg.Image?
+---@return number[][]
+local function best_splits(img, bins, low, high, mask)
+  local parameters = { bins = bins, low = low, high = high, split = true }
+  return measure.numbers("histogram", measure.selection(img, mask), parameters, 1, img.channels)
 end
 
----@param channel gpuimg.Image
+---@param img gpuimg.Image A narrow one.
 ---@param mask gpuimg.Image?
----@return number
-local function otsu_from_bins(channel, mask)
-  local low, high = measure.finite_range(channel, mask)
-  local share = (best_split(counts_of(channel, DEFAULT_BINS, low, high, mask)[1]) + 1) / DEFAULT_BINS
-  local edge = low + (high * share - low * share)
-  return (types.info[channel.type].float or low == high) and edge or math.ceil(edge) - 1
+---@return number|number[]
+local function otsu_from_bins(img, mask)
+  local lows, highs = {}, {}
+  for c, tally in ipairs(measure.finite_extremes(img, mask)) do
+    local any = tally[1] <= tally[2]
+    lows[c], highs[c] = any and tally[1] or 0, any and tally[2] or 0
+  end
+  local splits = best_splits(img, DEFAULT_BINS, lows, highs, mask)
+  return pixel.per_channel(#splits, function(c)
+    local low, high, share = lows[c], highs[c], (splits[c][1] + 1) / DEFAULT_BINS
+    local edge = low + (high * share - low * share)
+    return (types.info[img.type].float or low == high) and edge or math.ceil(edge) - 1
+  end)
+end
+
+---@param img gpuimg.Image
+---@param mask gpuimg.Image?
+---@return number|number[]
+local function otsu(img, mask)
+  local info, channels = types.info[img.type], img.channels
+  if info.bits == 1 then
+    return least(img, mask)
+  elseif channels > (info.bits == 16 and 1 or pixel.NARROW_CHANNELS) then
+    return pixel.per_channel(channels, function(c)
+      return otsu(img:extract(c - 1), mask) --[[@as number]]
+    end)
+  elseif info.bits > 16 then
+    return otsu_from_bins(img, mask)
+  end
+  local splits = best_splits(img, 2 ^ info.bits, info.lowest, info.highest + 1, mask)
+  return pixel.per_channel(channels, function(c)
+    return info.lowest + splits[c][1]
+  end)
 end
 
 define {
@@ -181,13 +204,6 @@ define {
     to 16 bits, else taken from 256 bins over the finite range. A constant image gives its value, and no sample NaN.]],
   example = "local img = gi.noise(64, 64)\nlocal bright = img:gt(img:otsu())",
   run = function(img, options)
-    local info = types.info[img.type]
-    return pixel.per_channel(img.channels, function(c)
-      local channel = img:extract(c - 1)
-      if info.bits > 16 then
-        return otsu_from_bins(channel, options.mask)
-      end
-      return info.lowest + best_split(counts_of(channel, 2 ^ info.bits, info.lowest, info.highest + 1, options.mask)[1])
-    end)
+    return otsu(img, options.mask)
   end,
 }

@@ -2,7 +2,6 @@
 // mask with one channel or, for a wide image, with as many as the image.
 #pragma once
 #include "cpu/rows.h"
-#include "pixel/measures/bins.h"
 
 // Whether the mask is other than a constant that is on.
 bool is_masked(const Task *task);
@@ -18,6 +17,3 @@ typedef struct Selection {
 Selection selection_new(Band *band, int width);
 // A byte for each of those samples, or NULL without a mask.
 const bit *read_mask(const Selection *selection, int x, int y, int count);
-
-// Those of a histogram, whose result has a column for each bin and a row for each channel.
-Bins bins_of(const Task *task);

@@ -1,16 +1,21 @@
 // Which of a histogram's bins a sample falls in. Both C and CUDA.
 #pragma once
-#include "pixel/sample.h"
+#include "pixel/plane.h"
 
-// BY_VALUE: a bin for each value of an 8-bit type.
-typedef enum Binning { BY_SCALE, BY_SHIFT, BY_VALUE } Binning;
+// BY_TOP_BITS: the bins cover a small integer type exactly, so that no sample falls outside.
+typedef enum Binning { BY_SCALE, BY_SHIFT, BY_TOP_BITS } Binning;
 
 typedef struct Bins {
   f64 low, high, half_low, scale;
   int count;
-  // Where the bins of a small integer type are 2^shift values wide, else -1.
-  int shift;
+  Binning binning;
+  int shift; // Unless BY_SCALE, a bin is 2^shift values wide.
 } Bins;
+
+// Those of each channel. Only a narrow image's can differ, and then only BY_SCALE.
+typedef struct ChannelBins {
+  Bins of[NARROW_CHANNELS];
+} ChannelBins;
 
 // Both give `count` or more for a sample that is not counted.
 SHARED u32 shifted_bin(Bins bins, int low, int sample) {

@@ -2,7 +2,8 @@
 #pragma once
 #include "pixel/rank.h"
 
-typedef enum Measure { MEASURE_EXTREMES, MEASURE_SUMS, MEASURE_SQUARES } Measure;
+// MEASURE_ON sums the samples as bits.
+typedef enum Measure { MEASURE_EXTREMES, MEASURE_SUMS, MEASURE_SQUARES, MEASURE_ON } Measure;
 
 // Under MEASURE_EXTREMES `first` is the least sample and `second` the greatest. Else they add up to
 // the sum, which for integers is split so that both stay exact.

@@ -53,10 +53,21 @@ for _, input in ipairs { { "u8", bench.noise("u8") }, { "flat u8", flat } } do
 end
 
 bench.case {
-  name = "otsu, u8",
-  inputs = { { "a", bench.noise("u8") } },
-  run = function(a)
-    return a:threshold("otsu")
+  name = "equals, u8",
+  inputs = { { "a", flat }, { "b", flat } },
+  run = function(a, b)
+    return a:equals(b) and 1 or 0
   end,
-  peers = { opencv = "cv2.threshold(a, 0, 1, cv2.THRESH_OTSU, dst=out)[1]" },
+  peers = { cupy = "int(cp.array_equal(a, b))", opencv = "int(cv2.norm(a, b, cv2.NORM_INF) == 0)" },
 }
+
+for _, type in ipairs { "u8", "u16" } do
+  bench.case {
+    name = "otsu, " .. type,
+    inputs = { { "a", bench.noise(type) } },
+    run = function(a)
+      return a:threshold("otsu")
+    end,
+    peers = { opencv = "cv2.threshold(a, 0, 1, cv2.THRESH_OTSU, dst=out)[1]" },
+  }
+end
