@@ -57,7 +57,12 @@ describe("transpose and quarter turns", function()
   end)
 
   it("are right across tiles", function()
-    for _, case in ipairs { { 261, 131, 1, "u8" }, { 90, 67, 3, "u8" }, { 67, 70, 1, "f32" }, { 70, 130, 1, "bit" } } do
+    for _, case in ipairs {
+      { 261, 131, 1, "u8" },
+      { 90, 67, 3, "u8" },
+      { 67, 70, 1, "f32" },
+      { 530, 545, 1, "bit" },
+    } do
       local img = new_random(2):plain(unpack(case))
       check(img, img:image())
     end
@@ -153,6 +158,29 @@ describe("warp", function()
         :image()
         :warp({ { 1 / step, 0, -2 }, { 0, 1, -0.25 } }, { width = 300, height = 2, method = "linear" })
       check_sampled(exact, result, img, "linear", ("%s x%d"):format(type, channels))
+    end
+  end)
+
+  it("gives what remap does, across tiles and at any angle", function()
+    local random, x, y = new_random(12), gi.coords(260, 170)
+    for i, case in ipairs { { "u8", 1 }, { "u8", 3 }, { "bit", 1 }, { "u16", 3 }, { "f32", 1 } } do
+      local img = gi.noise(150, 140, { type = case[1], channels = case[2] }):eval()
+      -- These matrices and their inverses are exact.
+      for _, m in ipairs {
+        { 1, 1, -1, 1 },
+        { -1, 0.5, 0, -1 },
+        { 0.5, -0.5, 0.5, 0.5 },
+        { 0, 2, 4, 0 },
+        { 0.125, 0, 0, 1 },
+      } do
+        local a, b, d, e = unpack(m)
+        local c, f, scale = random:integer(0, 1600) / 16, random:integer(0, 1600) / 16, a * e - b * d
+        local xs, ys = ((x - c) * e - (y - f) * b) / scale, ((y - f) * a - (x - c) * d) / scale
+        local options = { border = BORDERS[i], method = case[1] == "bit" and "nearest" or "linear" }
+        local expected = img:remap(xs:eval(), ys:eval(), options):eval()
+        options.width, options.height = 260, 170
+        assert.is_true(expected:equals(img:warp({ { a, b, c }, { d, e, f } }, options):eval()), tostring(img))
+      end
     end
   end)
 

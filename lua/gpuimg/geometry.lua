@@ -29,7 +29,7 @@ end
 ---@return gpuimg.Image
 function geometry.transpose(img, turn)
   local width, height, channels, name = core.shape(img)
-  local samples = pixel.unpacked(img)
+  local samples = channels == 1 and img or pixel.unpacked(img)
   return core.cast(
     core.apply("transpose", { samples }, { turn = turn or 0 }, height, width, channels, samples.type),
     name

@@ -16,6 +16,15 @@ static bool transpose(Task *task) {
         .reads = {&task->inputs[0].program},
         .writes = task,
     });
+  if (shape.type == TYPE_bit)
+    return launch(&(Launch){
+        .file = "geometry/transpose_bits.cu",
+        .kernel = "transpose_mask",
+        .grid = cover_with_tiles(CEIL_DIV(shape.height, 32), CEIL_DIV(shape.width, 32), 8),
+        .arguments = {&shape, &turn},
+        .reads = {&task->inputs[0].program},
+        .writes = task,
+    });
   int side = 128;
   while (side * side * shape.channels * type_size(shape.type) > TILE_BYTES)
     side /= 2;

@@ -1,4 +1,4 @@
-// Parameter: `turn`. Bits arrive as bytes.
+// Parameter: `turn`. Bits of several channels arrive as bytes.
 #include "pixel/geometry/transpose.h"
 
 #include "cpu/rows.h"
@@ -6,15 +6,15 @@
 #include <string.h>
 
 enum { CACHE_LINE = 64, STRIP_BYTES = 256, TILE_ROW_BYTES = 512, FEWEST_PIXELS = 16 };
+enum { MASK_LANES = 16, MASK_STRIP = 32 * MASK_LANES, MASK_ROWS = 512 };
 
 // The source's part of a tile, in place if it can be, or else in `room`, whose pitch is given.
 static Plane source_block(Band *band, const Reader *reader, Plane room, int left, int top) {
   Shape shape = band->task->inputs[0].shape;
   Turn turn = int_parameter(band->task, "turn");
   const Program *program = reader->program;
-  u8 *first =
-      (u8 *)program_in_place(program, left, source_row_of(turn, top, shape), room.shape.width);
-  if (first && program->sources->y.border == BORDER_NONE)
+  u8 *first = (u8 *)rows_in_place(program, left, source_row_of(turn, top, shape), room.shape.width);
+  if (first)
     return (Plane){room.shape, first, program->sources->pitch * (turn == CLOCKWISE ? -1 : 1)};
   for (int y = 0; y < room.shape.height; y++)
     memcpy(ROW(u8, room, y),
@@ -57,7 +57,39 @@ static void transpose_band(Band *band) {
     }
 }
 
+// A band is some strips of the source's columns.
+VECTORISED static void transpose_mask_band(Band *band) {
+  Shape shape = band->task->inputs[0].shape;
+  Turn turn = int_parameter(band->task, "turn");
+  Reader reader = reader_new(band, 0, MASK_STRIP);
+  Writer writer = writer_new(band, MASK_ROWS);
+  u32 squares[32][MASK_LANES] = {0};
+  u32(*turned)[MASK_ROWS / 32] = band_scratch(band, MASK_STRIP * sizeof *turned);
+  for (int left = band->first * MASK_STRIP; left < band->end * MASK_STRIP; left += MASK_STRIP)
+    for (int top = 0; top < shape.height; top += MASK_ROWS) {
+      int width = MIN(MASK_STRIP, shape.width - left), height = MIN(MASK_ROWS, shape.height - top);
+      for (int first = 0; first < height; first += 32) {
+        for (int y = first; y < MIN(first + 32, height); y++)
+          memcpy(squares[y - first],
+                 read_row(&reader, left, source_row_of(turn, top + y, shape), width),
+                 CEIL_DIV(width, 8));
+        transpose_bits((u32 *)squares, MASK_LANES);
+        for (int lane = 0; lane < CEIL_DIV(width, 32); lane++)
+          UNROLLED for (int x = 0; x < 32; x++) turned[32 * lane + x][first / 32] =
+              squares[x][lane];
+      }
+      for (int x = 0; x < width; x++) {
+        int y = result_row_of(turn, left + x, shape);
+        memcpy(begin_row(&writer, top, y), turned[x], CEIL_DIV(height, 8));
+        end_row(&writer, top, y, height);
+      }
+    }
+}
+
 static bool transpose(Task *task) {
+  if (task->shape.type == TYPE_bit)
+    return run_in_bands(task, CEIL_DIV(task->shape.height, MASK_STRIP),
+                        (i64)task->shape.width * MASK_STRIP / 8, 0, transpose_mask_band, NULL);
   return run_in_bands(task, task->shape.height, row_samples(task->shape), CACHE_LINE,
                       transpose_band, NULL);
 }
