@@ -57,6 +57,26 @@ describe("functions of samples", function()
     end
   end)
 
+  it("stay so over all the sizes of f32, as do a gamma curve and the phase", function()
+    local values = { 0, MINUS_ZERO, INF, -INF, NAN, 1, 88.7, 88.8, -103, -104, 65535, 2 ^ 19, 2 ^ 19 + 1 }
+    for exponent = -149, 127.9, 0.173 do
+      table.insert(values, #values % 3 == 0 and -2 ^ exponent or 2 ^ exponent)
+    end
+    local img = plain.of(row("f32", unpack(values)))
+    for _, name in ipairs { "exp", "log", "sin", "cos" } do
+      check_close(mapped(math[name], img), gi[name](img:image()), 4, name)
+    end
+    for _, power in ipairs { 2.2, 1 / 2.2, -0.3, 80.1, 3 + 1e-9, 1e-60 } do
+      check_close(pixels.pow(img, power), img:image() ^ power, 4, "pow " .. power)
+    end
+    for _, x in ipairs { 0, 1, -1, 2 ^ -140, -2 ^ 100, -INF, NAN } do
+      local function phase(y)
+        return math.atan2(math.abs(y), x)
+      end
+      check_close(mapped(phase, img), gi.phase(x, img:image():abs()), 4, "phase " .. x)
+    end
+  end)
+
   it("do not depend on where in its row a sample stands", function()
     local img = (gi.noise(203, 5, { type = "f32" }) * 9):eval()
     assert.is_true(img:exp():sin():eval():flip("x"):equals(img:flip("x"):eval():exp():sin()))

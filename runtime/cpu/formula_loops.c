@@ -62,7 +62,8 @@ LIBRARY_FORMULAS(DEFINE_PADDED_FORMULA)
 Loop formula_loop(Formula formula, Type operands) {
 #define LIST_FORMULA(name, count, TYPES, ...) {TYPES(LIST_LOOP, name)},
   static const Loop loops[FORMULA_COUNT][TYPE_COUNT] = {FORMULAS(LIST_FORMULA)};
-  return loops[formula][operands == TYPE_bit ? TYPE_u8 : operands];
+  Loop function = operands == TYPE_f32 ? function_loop(formula) : NULL;
+  return function ? function : loops[formula][operands == TYPE_bit ? TYPE_u8 : operands];
 }
 
 // A list of types cannot expand inside itself, so the targets are spelled out.

@@ -8,8 +8,10 @@ typedef void (*Loop)(void *restrict out, const void *a, const void *b, const voi
 Loop formula_loop(Formula formula, Type operands);
 Loop cast_loop(Type to, Type from);
 
-// These three give NULL where there is no such loop.
+// These give NULL where there is no such loop.
 
+// A transcendental function of f32.
+Loop function_loop(Formula formula);
 // A formula of two operands in f32, with casts on its way in or out.
 Loop mixed_loop(Formula formula, Type a, Type b, Type result);
 Loop mixed_cast_loop(Type to, Type from);
