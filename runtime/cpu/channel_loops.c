@@ -4,7 +4,7 @@
 #include "cpu/loops.h"
 #include <string.h>
 
-enum { LANE = 16, VECTOR = 2 * LANE, FEW = 4 };
+enum { VECTOR = 2 * LANE, FEW = 4 };
 
 #define DEFINE_LOOPS(T)                                                                            \
   VECTORISED static void fill_##T(void *out, u64 bits, i64 samples) {                              \
@@ -161,17 +161,37 @@ AVX2 static bool interleave_vectors(int size, u8 *out, const Part *planes, int c
   return BY_VECTORS(interleave_by, size, pixels, channels, out, planes);
 }
 
-// Returns how many pixels it did. A lane may end in part of a pixel, which the next one mends.
-AVX2 static i64 reverse_lanes(int size, u8 *out, const u8 *in, i64 pixels) {
+// A lane may end in part of a pixel, which the next one mends.
+AVX2 SHARED void shuffle_lane(u8 *out, const u8 *in, __m128i order) {
+  _mm_storeu_si128((void *)out, _mm_shuffle_epi8(_mm_loadu_si128((const void *)in), order));
+}
+
+// These two return how many pixels they did.
+AVX2 static i64 reorder_lanes(const Reordering *how, u8 *restrict out, const u8 *in, i64 pixels) {
+  __m128i order = _mm_loadu_si128((const void *)how->order);
+  i64 done = 0, from = how->from_size, to = how->to_size, step = how->pixels;
+#pragma GCC unroll 4
+  for (i64 last = pixels - how->reach; done <= last; done += step)
+    shuffle_lane(out + done * to, in + done * from, order);
+  return done;
+}
+
+AVX2 static i64 reverse_lanes(int size, u8 *restrict out, const u8 *in, i64 pixels) {
   if (size > LANE)
     return 0;
   __m128i order = _mm_loadu_si128((const void *)backwards[size]);
-  i64 done = 0, step = LANE - LANE % size, last = pixels * size - LANE;
+  i64 done = 0, step = LANE / size, last = pixels * size - LANE;
+  if (step * size == LANE && last >= LANE) {
+    IN_BLOCKS(at, pixels * size, VECTOR, {
+      __m256i lanes = _mm256_permute4x64_epi64(load_vector(in + last - LANE - at), 0x4E);
+      store_vector(out + at, _mm256_shuffle_epi8(lanes, in_both_lanes(backwards[size])));
+    })
+    return pixels;
+  }
 #pragma GCC unroll 4
-  for (; done <= last; done += step)
-    _mm_storeu_si128((void *)(out + done),
-                     _mm_shuffle_epi8(_mm_loadu_si128((const void *)(in + last - done)), order));
-  return done / size;
+  for (; done * size <= last; done += step)
+    shuffle_lane(out + done * size, in + last - done * size, order);
+  return done;
 }
 #endif
 
@@ -204,6 +224,22 @@ void join_channels(int size, void *out, const Part *parts, int count, i64 pixels
   for (int i = 0, done = 0; i < count; done += parts[i++].channels * size)
     move_pixels((u8 *)out + done, channels * size, parts[i].samples, parts[i].channels * size,
                 pixels, parts[i].channels * size);
+}
+
+bool reordering_make(Reordering *how, int size, int from_channels, const int *picks, int channels) {
+  int from = size * from_channels, to = size * channels;
+  if (MAX(from, to) > LANE)
+    return false;
+  *how = (Reordering){from, to, LANE / MAX(from, to), CEIL_DIV(LANE, MIN(from, to)), {0}};
+  for (int i = 0; i < how->pixels * to; i++)
+    how->order[i] = i / to * from + picks[i % to / size] * size + i % size;
+  return true;
+}
+
+void reorder_channels(const Reordering *how, void *restrict out, const void *in, i64 pixels) {
+  for (i64 x = IF_AVX2(reorder_lanes(how, out, in, pixels)); x < pixels; x++)
+    for (int i = 0; i < how->to_size; i++)
+      ((u8 *)out)[x * how->to_size + i] = ((const u8 *)in)[x * how->from_size + how->order[i]];
 }
 
 void reverse_pixels(int size, void *out, const void *in, i64 pixels) {

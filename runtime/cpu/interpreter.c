@@ -28,13 +28,9 @@ static void inside(u8 *packed, const Source *source, i64 channels, Chunk chunk) 
     first = CLAMP(-position, 0, end);
     end = CLAMP(source->x.size - position, first, end);
   }
-  first *= channels, end *= channels;
-  memset(packed, 0, CEIL_DIV(chunk.count * channels, 8));
-  if (first == end)
-    return;
-  memset(packed + first / 8, 0xFF, CEIL_DIV(end, 8) - first / 8);
-  packed[first / 8] &= 0xFF << first % 8;
-  packed[(end - 1) / 8] &= 0xFF >> (-end & 7);
+  bits_append_same(packed, 0, false, first * channels);
+  bits_append_same(packed, first * channels, true, (end - first) * channels);
+  bits_append_same(packed, end * channels, false, (chunk.count - end) * channels);
 }
 
 static void split(const Step *step, int pixels) {
@@ -121,6 +117,9 @@ SHARED void execute(const Step *step, Chunk chunk, const u8 *head, i64 done, u8 
     break;
   case DO_SPREAD:
     spread_channel(step->size, out, a, step->channels, chunk.count);
+    break;
+  case DO_REORDER:
+    reorder_channels(&step->reordering, out, a, chunk.count);
     break;
   default:
     join(step, out, chunk.count);

@@ -4,29 +4,40 @@
 #include "pixel/bits.h"
 #include <string.h>
 
-static AxisSpan span_at(const Source *source, Chunk chunk, int done) {
-  return axis_span(source->x, source->x.border, chunk.x + done, chunk.count - done);
+SHARED AxisSpan span_at(const Source *source, const u8 *row, Chunk chunk, int done) {
+  return row ? axis_span(source->x, source->x.border, chunk.x + done, chunk.count - done)
+             : (AxisSpan){-1, 0, chunk.count - done};
 }
 
 // NULL for a row of fill.
-static const u8 *row_of(const Source *source, Chunk chunk) {
+SHARED const u8 *row_of(const Source *source, Chunk chunk) {
   int row = axis_map(source->y, source->y.border, chunk.y);
   return row < 0 ? NULL : ROW(u8, *source, row);
 }
 
+// Where the span already stands in memory, if it is all of the chunk.
+SHARED const u8 *in_place(const u8 *row, const Instruction *load, AxisSpan span, Chunk chunk) {
+  i64 bits = (i64)span.first * load->channels * type_bits(load->type);
+  return span.step > 0 && span.count == chunk.count && bits % 8 == 0 ? row + bits / 8 : NULL;
+}
+
 const void *load_in_place(const Source *source, const Instruction *load, Chunk chunk) {
   const u8 *row = row_of(source, chunk);
-  AxisSpan span = span_at(source, chunk, 0);
-  i64 bits = (i64)span.first * load->channels * type_bits(load->type);
-  return row && span.step > 0 && span.count == chunk.count && bits % 8 == 0 ? row + bits / 8 : NULL;
+  return in_place(row, load, span_at(source, row, chunk, 0), chunk);
 }
 
-static void repeat_first_pixel(u8 *pixels, i64 pixel_size, i64 count) {
+static void repeat_first_pixel(u8 *pixels, int size, i64 count) {
+  if (size <= (int)sizeof(u64) && !(size & (size - 1))) {
+    u64 pixel = 0;
+    for (int i = 0; i < size; i++)
+      pixel |= (u64)pixels[i] << 8 * i;
+    return fill_samples(size, pixels, pixel, count);
+  }
   for (i64 done = 1; done < count; done *= 2)
-    memcpy(pixels + done * pixel_size, pixels, MIN(done, count - done) * pixel_size);
+    memcpy(pixels + done * size, pixels, MIN(done, count - done) * size);
 }
 
-static void load_span(const u8 *row, const Instruction *load, AxisSpan span, u8 *out, u8 *spare) {
+SHARED void load_span(const u8 *row, const Instruction *load, AxisSpan span, u8 *out, u8 *spare) {
   int pixel_size = load->channels * type_size(load->type), count = span.step ? span.count : 1;
   i64 lowest = span.step < 0 ? span.first - count + 1 : span.first;
   const u8 *in = load->type == TYPE_bit ? spare : row + lowest * pixel_size;
@@ -42,11 +53,12 @@ static void load_span(const u8 *row, const Instruction *load, AxisSpan span, u8 
 
 const void *load_samples(const Source *source, const Instruction *load, Chunk chunk, u8 *out,
                          u8 *spare) {
-  const void *in_place = load->type == TYPE_bit ? NULL : load_in_place(source, load, chunk);
   const u8 *row = row_of(source, chunk);
   int size = type_size(load->type);
-  for (int done = 0; !in_place && done < chunk.count;) {
-    AxisSpan span = row ? span_at(source, chunk, done) : (AxisSpan){-1, 0, chunk.count};
+  for (int done = 0; done < chunk.count;) {
+    AxisSpan span = span_at(source, row, chunk, done);
+    if (load->type != TYPE_bit && in_place(row, load, span, chunk))
+      return in_place(row, load, span, chunk);
     u8 *to = out + (i64)done * load->channels * size;
     if (span.first < 0)
       fill_samples(size, to, source->fill, (i64)span.count * load->channels);
@@ -54,30 +66,28 @@ const void *load_samples(const Source *source, const Instruction *load, Chunk ch
       load_span(row, load, span, to, spare);
     done += span.count;
   }
-  return in_place ? in_place : out;
+  return out;
 }
 
 const void *load_packed(const Source *source, const Instruction *load, Chunk chunk, u8 *out,
                         u8 *spare) {
-  const void *in_place = load_in_place(source, load, chunk);
   const u8 *row = row_of(source, chunk);
   i64 channels = load->channels;
-  // In steps of 8 pixels, which start on a byte.
-  for (int done = 0, count; !in_place && done < chunk.count; done += count) {
-    int left = chunk.count - done;
-    AxisSpan span = row ? span_at(source, chunk, done) : (AxisSpan){-1, 0, left};
-    count = span.count == left ? left : span.count / 8 * 8;
-    u8 *to = out + done / 8 * channels;
-    if (count && span.first < 0) {
-      memset(to, source->fill ? 0xFF : 0, CEIL_DIV(count * channels, 8));
-    } else if (count && span.step > 0) {
-      bits_copy(to, row, span.first * channels, count * channels);
+  for (i64 done = 0; done < chunk.count;) {
+    AxisSpan span = span_at(source, row, chunk, (int)done);
+    if (in_place(row, load, span, chunk))
+      return in_place(row, load, span, chunk);
+    i64 at = done * channels, first = span.first * channels, count = span.count * channels;
+    if (span.first < 0 || (span.step == 0 && channels == 1)) {
+      bits_append_same(out, at, span.first < 0 ? source->fill : row[first / 8] >> first % 8 & 1, count);
+    } else if (span.step > 0) {
+      bits_append(out, at, row, first, count);
     } else {
-      count = count ? count : MIN(left, 8);
-      load_samples(source, load, (Chunk){chunk.x + done, chunk.y, count}, spare,
-                   spare + count * channels);
-      bits_pack(to, spare, count * channels);
+      load_span(row, load, span, spare, spare + count);
+      bits_pack(spare + count, spare, count);
+      bits_append(out, at, spare + count, 0, count);
     }
+    done += span.count;
   }
-  return in_place ? in_place : out;
+  return out;
 }

@@ -24,9 +24,20 @@ typedef struct Part {
   int channels;
 } Part;
 
+// Picks the channels of each pixel in one pass, where whole pixels fit the lane of a byte shuffle.
+enum { LANE = 16 };
+typedef struct Reordering {
+  u8 from_size, to_size; // Of a pixel.
+  u8 pixels, reach;      // How many a lane does, and how many it touches.
+  u8 order[LANE];
+} Reordering;
+void reorder_channels(const Reordering *how, void *out, const void *in, i64 pixels);
+
 // These take the size of a sample in bytes.
 void fill_samples(int size, void *out, u64 bits, i64 samples);
 void spread_channel(int size, void *out, const void *in, int channels, i64 pixels);
+// False if the pixels do not fit.
+bool reordering_make(Reordering *how, int size, int from_channels, const int *picks, int channels);
 // Skips the planes that are NULL.
 void split_channels(int size, void *const *planes, const void *in, int channels, i64 pixels);
 void join_channels(int size, void *out, const Part *parts, int count, i64 pixels);

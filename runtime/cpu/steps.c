@@ -66,17 +66,24 @@ static bool is_select(const Instruction *at) {
   return at->opcode == OP_FORMULA && at->index == FORMULA_select;
 }
 
-// One channel of a value, as it was before any pick, spread or join.
-static Value *plane(Builder *b, int index, int channel) {
+// The instruction that a channel comes from, before any pick, spread or join, and its channel there.
+static int origin(const Builder *b, int index, int *channel) {
   const Instruction *at = &b->code[index];
-  if (at->opcode == OP_PICK || at->opcode == OP_SPREAD)
-    return plane(b, at->operands[0], at->opcode == OP_PICK ? at->index : 0);
-  if (at->opcode == OP_JOIN) {
-    int first = b->code[at->operands[0]].channels;
-    return channel < first ? plane(b, at->operands[0], channel)
-                           : plane(b, at->operands[1], channel - first);
+  if (at->opcode == OP_PICK || at->opcode == OP_SPREAD) {
+    *channel = at->opcode == OP_PICK ? at->index : 0;
+    return origin(b, at->operands[0], channel);
   }
-  if (at->channels == 1)
+  if (at->opcode != OP_JOIN)
+    return index;
+  int first = b->code[at->operands[0]].channels;
+  bool in_second = *channel >= first;
+  *channel -= in_second ? first : 0;
+  return origin(b, at->operands[in_second], channel);
+}
+
+static Value *plane(Builder *b, int index, int channel) {
+  index = origin(b, index, &channel);
+  if (b->code[index].channels == 1)
     return unpacked(b, index);
   Made *made = &b->made[index];
   if (!made->split)
@@ -85,17 +92,33 @@ static Value *plane(Builder *b, int index, int channel) {
   return *result = *result ? *result : new_value(b, 8 * made->split->size);
 }
 
-// A few channels are interleaved faster than whole parts are moved.
-static void add_parts(Builder *b, int index, bool as_planes, Step *join) {
-  const Instruction *at = &b->code[index];
-  if (as_planes)
-    for (int c = 0; c < at->channels; c++)
-      join->operands[join->operand_count++] = plane(b, index, c);
-  else if (at->opcode == OP_JOIN)
+static void add_parts(Builder *b, int index, Step *join) {
+  if (b->code[index].opcode == OP_JOIN)
     for (int i = 0; i < 2; i++)
-      add_parts(b, at->operands[i], false, join);
+      add_parts(b, b->code[index].operands[i], join);
   else
     join->operands[join->operand_count++] = unpacked(b, index);
+}
+
+// The channels of one value are shuffled. A few others are interleaved faster than parts are moved.
+static Step joining_step(Builder *b, int index) {
+  const Instruction *at = &b->code[index];
+  int picks[NARROW_CHANNELS] = {0}, from = origin(b, index, &picks[0]);
+  bool one_origin = b->code[from].channels > 1;
+  for (int c = 1; c < at->channels; c++) {
+    picks[c] = c;
+    one_origin &= origin(b, index, &picks[c]) == from;
+  }
+  Step step = {.action = DO_JOIN};
+  if (one_origin && reordering_make(&step.reordering, type_size(at->type), b->code[from].channels,
+                                    picks, at->channels))
+    step.action = DO_REORDER, step.operands[0] = unpacked(b, from);
+  else if (at->channels <= FEW_CHANNELS)
+    for (int c = 0; c < at->channels; c++)
+      step.operands[c] = plane(b, index, c);
+  else
+    add_parts(b, index, &step);
+  return step;
 }
 
 // The instruction's operand if it casts from `type`, else itself. Unpacked bits are as good as u8.
@@ -181,11 +204,8 @@ static Value *make_unpacked(Builder *b, int index) {
     return add_unpacked(b, index, with_operands(b, index, unpacked, (Step){.action = DO_SPREAD}));
   case OP_PICK:
     return plane(b, index, 0);
-  case OP_JOIN: {
-    Step join = {.action = DO_JOIN};
-    add_parts(b, index, at->channels <= FEW_CHANNELS, &join);
-    return add_unpacked(b, index, join);
-  }
+  case OP_JOIN:
+    return add_unpacked(b, index, joining_step(b, index));
   default:
     return computed(b, index);
   }

@@ -89,3 +89,23 @@ VECTORISED void bits_copy(u8 *restrict to, const u8 *packed, i64 first, i64 coun
   for (; i < CEIL_DIV(count, 8); i++)
     to[i] = (from[i] | (i + 1 < present ? from[i + 1] << 8 : 0)) >> shift;
 }
+
+// Completes the byte that bit `at` lies in.
+static void finish_byte(u8 *to, i64 at, u32 bits) {
+  if (at % 8)
+    to[at / 8] = (to[at / 8] & ((1 << at % 8) - 1)) | bits << at % 8;
+}
+
+void bits_append(u8 *to, i64 at, const u8 *packed, i64 first, i64 count) {
+  i64 head = MIN(count, -at & 7);
+  if (head)
+    finish_byte(to, at, (packed[first / 8] | packed[(first + head - 1) / 8] << 8) >> first % 8);
+  bits_copy(to + CEIL_DIV(at, 8), packed, first + head, count - head);
+}
+
+void bits_append_same(u8 *to, i64 at, bool on, i64 count) {
+  if (!count)
+ return;
+ finish_byte(to, at, on ? 0xFF : 0);
+  memset(to + CEIL_DIV(at, 8), on ? 0xFF : 0, CEIL_DIV(at + count, 8) - CEIL_DIV(at, 8));
+}
