@@ -10,7 +10,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { MAX_THREADS = 1024, MAX_GPU = 1023 };
+enum { MAX_GPU = 1023 };
 
 Settings settings = {.gpu = -1, .fuse = true, .shards = 1};
 

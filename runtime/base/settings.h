@@ -4,6 +4,8 @@
 
 typedef enum DeviceChoice { DEVICE_AUTO, DEVICE_CPU, DEVICE_CUDA } DeviceChoice;
 
+enum { MAX_THREADS = 1024 };
+
 typedef struct Settings {
   DeviceChoice device;
   int gpu;          // The CUDA device's number; -1 to go by `local_rank`.

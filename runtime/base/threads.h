@@ -16,5 +16,8 @@ int threads_free(void);
 // Set on a thread that must leave the pool to others.
 extern _Thread_local bool thread_works_alone;
 
+// From 1 for the pool's workers, and 0 for every other thread.
+extern _Thread_local int thread_index;
+
 // Starts a thread that leaves signals to the script's thread.
 bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument);

@@ -4,11 +4,12 @@
 #include "base/settings.h"
 #include "base/threads.h"
 #include <setjmp.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 enum {
   CACHE_LINE = 64,
-  MIN_SAMPLES_PER_BAND = 1 << 17,
+  MIN_SAMPLES_PER_BAND = 1 << 16,
   BANDS_PER_THREAD = 4,
   ROWS_PER_OVERLAP = 8
 };
@@ -23,6 +24,7 @@ typedef struct Split {
   Band whole;
   int count;
   void (*work)(Band *);
+  atomic_bool *taken; // For each band.
 } Split;
 
 void *band_scratch(Band *band, i64 bytes) {
@@ -44,8 +46,19 @@ static bool attempt(Running *running, void (*work)(Band *)) {
   return true;
 }
 
-static bool run_band(void *context, int index) {
+// A thread starts at the same rows in every op, so they are often still in its core's cache.
+static int take_band(const Split *split) {
+  int index =
+      (int)((i64)thread_index * split->count / MIN(split->count, settings.threads)) % split->count;
+  while (split->taken[index] || atomic_exchange(&split->taken[index], true))
+    index = (index + 1) % split->count;
+  return index;
+}
+
+static bool run_band(void *context, int turn) {
+  (void)turn;
   const Split *split = context;
+  int index = take_band(split);
   Running running = {.band = split->whole};
   running.band.first = (int)((i64)split->whole.end * index / split->count);
   running.band.end = (int)((i64)split->whole.end * (index + 1) / split->count);
@@ -61,6 +74,9 @@ bool run_in_bands(const Task *task, int rows, i64 samples_per_row, int overlap,
   i64 per_thread = rows / ((i64)settings.threads * ROWS_PER_OVERLAP * MAX(overlap, 1));
   i64 count = MIN(settings.threads * CLAMP(per_thread, 1, BANDS_PER_THREAD),
                   rows * samples_per_row / MIN_SAMPLES_PER_BAND);
-  Split split = {{task, context, 0, rows}, (int)CLAMP(count, 1, rows), work};
+  count = CLAMP(count, 1, rows);
+  atomic_bool taken[MAX_THREADS * BANDS_PER_THREAD];
+  memset(taken, 0, count);
+  Split split = {{task, context, 0, rows}, (int)count, work, taken};
   return parallel_for(split.count, run_band, &split);
 }

@@ -79,7 +79,8 @@ const void *load_packed(const Source *source, const Instruction *load, Chunk chu
       return in_place(row, load, span, chunk);
     i64 at = done * channels, first = span.first * channels, count = span.count * channels;
     if (span.first < 0 || (span.step == 0 && channels == 1)) {
-      bits_append_same(out, at, span.first < 0 ? source->fill : row[first / 8] >> first % 8 & 1, count);
+      bits_append_same(out, at, span.first < 0 ? source->fill : row[first / 8] >> first % 8 & 1,
+                       count);
     } else if (span.step > 0) {
       bits_append(out, at, row, first, count);
     } else {

@@ -66,7 +66,8 @@ static bool is_select(const Instruction *at) {
   return at->opcode == OP_FORMULA && at->index == FORMULA_select;
 }
 
-// The instruction that a channel comes from, before any pick, spread or join, and its channel there.
+// The instruction that a channel comes from, before any pick, spread or join, and its channel
+// there.
 static int origin(const Builder *b, int index, int *channel) {
   const Instruction *at = &b->code[index];
   if (at->opcode == OP_PICK || at->opcode == OP_SPREAD) {

@@ -45,7 +45,7 @@ typedef struct Step {
     u64 constant;
     Loop packing; // Does all of a test at once, if it is not NULL.
     const Chooser *chooser;
- Reordering reordering;
+    Reordering reordering;
   };
   Value *operands[NARROW_CHANNELS];
   Value *results[NARROW_CHANNELS]; // A split's are its planes, NULL where none is wanted.

@@ -105,7 +105,7 @@ void bits_append(u8 *to, i64 at, const u8 *packed, i64 first, i64 count) {
 
 void bits_append_same(u8 *to, i64 at, bool on, i64 count) {
   if (!count)
- return;
- finish_byte(to, at, on ? 0xFF : 0);
+    return;
+  finish_byte(to, at, on ? 0xFF : 0);
   memset(to + CEIL_DIV(at, 8), on ? 0xFF : 0, CEIL_DIV(at + count, 8) - CEIL_DIV(at, 8));
 }
