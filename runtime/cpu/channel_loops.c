@@ -207,6 +207,23 @@ void spread_channel(int size, void *out, const void *in, int channels, i64 pixel
     FOR_SIZE(spread, size)(out, in, channels, pixels);
 }
 
+void list_spread_bytes(u64 table[256], int channels) {
+  table[0] = 0;
+  for (int i = 1; i < 256; i++)
+    table[i] = table[i / 2] << channels | (i % 2 ? (1 << channels) - 1 : 0);
+}
+
+// All but the last few store a whole word, and the next mends what that spoils.
+void spread_packed(const u64 table[256], u8 *restrict out, const u8 *in, int channels, i64 pixels) {
+  i64 bytes = CEIL_DIV(pixels * channels, 8), at = 0;
+#pragma GCC unroll 4
+  for (; at + (i64)sizeof *table <= bytes; at += channels)
+    memcpy(out + at, &table[*in++], sizeof *table);
+  for (; at < bytes; in++)
+    for (int c = 0; c < channels && at < bytes; c++)
+      out[at++] = table[*in] >> 8 * c;
+}
+
 void split_channels(int size, void *const *planes, const void *in, int channels, i64 pixels) {
   if (IF_AVX2(split_vectors(size, planes, in, channels, pixels)))
     return;
@@ -250,7 +267,11 @@ void reverse_pixels(int size, void *out, const void *in, i64 pixels) {
 }
 
 VECTORISED void copy_bytes(void *out, const void *in, i64 bytes) {
-  i64 whole = bytes / 32 * 32;
-  move_each(out, 32, in, 32, bytes / 32, 32);
-  memcpy((u8 *)out + whole, (const u8 *)in + whole, bytes - whole);
+  enum { BLOCK = 32 };
+  if (bytes >= BLOCK) {
+    move_each(out, BLOCK, in, BLOCK, (bytes - 1) / BLOCK, BLOCK);
+    memcpy((u8 *)out + bytes - BLOCK, (const u8 *)in + bytes - BLOCK, BLOCK);
+  } else if (bytes) {
+    memcpy(out, in, bytes);
+  }
 }

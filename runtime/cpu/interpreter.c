@@ -12,25 +12,40 @@ struct Interpreter {
   u8 *spare;
 };
 
-VECTORISED static void columns(f32 *out, Axis axis, Chunk chunk) {
+VECTORISED static void columns(f32 *restrict out, Axis axis, const Chunk *chunk) {
   if (axis.border == BORDER_NONE)
-    for (int i = 0; i < chunk.count; i++)
-      out[i] = (f32)(chunk.x + axis.shift + i);
+    for (int i = 0; i < chunk->count; i++)
+      out[i] = (f32)(chunk->x + axis.shift + i);
   else
-    for (int i = 0; i < chunk.count; i++)
-      out[i] = (f32)axis_map(axis, axis.border, chunk.x + i);
+    for (int i = 0; i < chunk->count; i++)
+      out[i] = (f32)axis_map(axis, axis.border, chunk->x + i);
 }
 
-static void inside(u8 *packed, const Source *source, i64 channels, Chunk chunk) {
-  i64 first = 0, end = axis_map(source->y, source->y.border, chunk.y) < 0 ? 0 : chunk.count;
-  if (source->x.border == BORDER_CONSTANT) {
-    i64 position = (i64)chunk.x + source->x.shift;
-    first = CLAMP(-position, 0, end);
-    end = CLAMP(source->x.size - position, first, end);
-  }
-  bits_append_same(packed, 0, false, first * channels);
-  bits_append_same(packed, first * channels, true, (end - first) * channels);
-  bits_append_same(packed, end * channels, false, (chunk.count - end) * channels);
+// The pixels first..end-1 of a chunk.
+typedef struct Stretch {
+  i64 first, end;
+} Stretch;
+
+// Where the source reads pixels and not its fill.
+SHARED Stretch inside(const Source *source, const Chunk *chunk) {
+  i64 end = axis_map(source->y, source->y.border, chunk->y) < 0 ? 0 : chunk->count;
+  if (source->x.border != BORDER_CONSTANT)
+    return (Stretch){0, end};
+  i64 position = (i64)chunk->x + source->x.shift, first = CLAMP(-position, 0, end);
+  return (Stretch){first, CLAMP(source->x.size - position, first, end)};
+}
+
+static void mark(u8 *packed, Stretch on, i64 channels, i64 pixels) {
+  bits_append_same(packed, 0, false, on.first * channels);
+  bits_append_same(packed, on.first * channels, true, (on.end - on.first) * channels);
+  bits_append_same(packed, on.end * channels, false, (pixels - on.end) * channels);
+}
+
+static void overlay(u8 *out, const u8 *over, const u8 *under, Stretch on, i64 size, i64 pixels) {
+  i64 first = on.first * size, end = on.end * size;
+  copy_bytes(out, under, first);
+  copy_bytes(out + first, over + first, end - first);
+  copy_bytes(out + end, under + end, pixels * size - end);
 }
 
 static void split(const Step *step, int pixels) {
@@ -54,20 +69,20 @@ static void join(const Step *step, void *out, int pixels) {
 }
 
 // `head` holds the pixels of this chunk and the `done` before it.
-SHARED void execute(const Step *step, Chunk chunk, const u8 *head, i64 done, u8 *spare) {
+SHARED void execute(const Step *step, const Chunk *chunk, const u8 *head, i64 done, u8 *spare) {
   if (step->action == DO_SPLIT)
-    return split(step, chunk.count);
+    return split(step, chunk->count);
   Value *result = step->results[0];
   void *out = result->buffer;
   const void *a = step->operands[0]->samples, *b = step->operands[1]->samples,
              *c = step->operands[2]->samples;
   const Source *source = step->source;
-  i64 samples = (i64)chunk.count * step->channels;
+  i64 samples = (i64)chunk->count * step->channels;
   result->samples = out;
   switch (step->action) {
   case DO_POINT:
-    result->samples = ROW(u8, *source, axis_map(source->y, BORDER_NONE, chunk.y)) +
-                      (i64)axis_map(source->x, BORDER_NONE, chunk.x) * step->channels * step->size;
+    result->samples = ROW(u8, *source, axis_map(source->y, BORDER_NONE, chunk->y)) +
+                      (i64)axis_map(source->x, BORDER_NONE, chunk->x) * step->channels * step->size;
     break;
   case DO_LOAD:
     result->samples = load_samples(source, step->instruction, chunk, out, spare);
@@ -80,17 +95,17 @@ SHARED void execute(const Step *step, Chunk chunk, const u8 *head, i64 done, u8 
     break;
   case DO_FILL:
     fill_samples(step->size, out, step->constant,
-                 chunk.count / 8L * result->pixel_bits / step->size);
+                 chunk->count / 8L * result->pixel_bits / step->size);
     break;
   case DO_X:
     columns(out, source->x, chunk);
     break;
   case DO_Y:
-    fill_samples(step->size, out, BITS_OF((f32)axis_map(source->y, source->y.border, chunk.y)),
+    fill_samples(step->size, out, BITS_OF((f32)axis_map(source->y, source->y.border, chunk->y)),
                  samples);
     break;
   case DO_INSIDE:
-    inside(out, source, step->channels, chunk);
+    mark(out, inside(source, chunk), step->channels, chunk->count);
     break;
   case DO_LOOP:
     step->loop(out, a, b, c, samples);
@@ -113,16 +128,22 @@ SHARED void execute(const Step *step, Chunk chunk, const u8 *head, i64 done, u8 
     bits_unpack(out, a, 0, samples);
     break;
   case DO_CHOOSE:
-    choose_by_mask(step->chooser, out, a, b, c, chunk.count);
+    choose_by_mask(step->chooser, out, c, a, b, chunk->count);
+    break;
+  case DO_OVERLAY:
+    overlay(out, a, b, inside(source, chunk), result->pixel_bits / 8, chunk->count);
+    break;
+  case DO_SPREAD_PACKED:
+    spread_packed(step->spread_bytes, out, a, step->channels, chunk->count);
     break;
   case DO_SPREAD:
-    spread_channel(step->size, out, a, step->channels, chunk.count);
+    spread_channel(step->size, out, a, step->channels, chunk->count);
     break;
   case DO_REORDER:
-    reorder_channels(&step->reordering, out, a, chunk.count);
+    reorder_channels(&step->reordering, out, a, chunk->count);
     break;
   default:
-    join(step, out, chunk.count);
+    join(step, out, chunk->count);
   }
 }
 
@@ -165,7 +186,7 @@ static void prepare(Interpreter *self, Band *band, i64 bytes) {
     if (varies)
       steps->list[kept++] = *step;
     else
-      execute(step, (Chunk){.count = self->chunk}, NULL, 0, self->spare);
+      execute(step, &(Chunk){.count = self->chunk}, NULL, 0, self->spare);
   }
   steps->count = kept;
 }
@@ -189,12 +210,12 @@ void interpret(Interpreter *self, int x, int y, int count, const void *head, voi
   const Step *end = self->steps.list + self->steps.count;
   Value *result = self->steps.result;
   for (int done = 0; done < count; done += self->chunk) {
-    Chunk chunk = {x + done, y, MIN(self->chunk, count - done)};
+    const Chunk *chunk = &(Chunk){x + done, y, MIN(self->chunk, count - done)};
     u8 *to = result->buffer = (u8 *)out + done / 8L * result->pixel_bits;
     for (const Step *step = self->steps.list; step < end; step++)
       execute(step, chunk, head, done, self->spare);
     if (result->samples != to)
-      copy_bytes(to, result->samples, CEIL_DIV((i64)chunk.count * result->pixel_bits, 8));
+      copy_bytes(to, result->samples, CEIL_DIV((i64)chunk->count * result->pixel_bits, 8));
   }
 }
 
@@ -202,5 +223,5 @@ const void *program_in_place(const Program *program, int x, int y, int count) {
   const Instruction *load = program->code;
   if (program->length != 1 || load->opcode != OP_LOAD)
     return NULL;
-  return load_in_place(&program->sources[load->index], load, (Chunk){x, y, count});
+  return load_in_place(&program->sources[load->index], load, &(Chunk){x, y, count});
 }

@@ -4,24 +4,25 @@
 #include "pixel/bits.h"
 #include <string.h>
 
-SHARED AxisSpan span_at(const Source *source, const u8 *row, Chunk chunk, int done) {
-  return row ? axis_span(source->x, source->x.border, chunk.x + done, chunk.count - done)
-             : (AxisSpan){-1, 0, chunk.count - done};
+SHARED AxisSpan span_at(const Source *source, const u8 *row, const Chunk *chunk, int done) {
+  return row ? axis_span(source->x, source->x.border, chunk->x + done, chunk->count - done)
+             : (AxisSpan){-1, 0, chunk->count - done};
 }
 
 // NULL for a row of fill.
-SHARED const u8 *row_of(const Source *source, Chunk chunk) {
-  int row = axis_map(source->y, source->y.border, chunk.y);
+SHARED const u8 *row_of(const Source *source, const Chunk *chunk) {
+  int row = axis_map(source->y, source->y.border, chunk->y);
   return row < 0 ? NULL : ROW(u8, *source, row);
 }
 
 // Where the span already stands in memory, if it is all of the chunk.
-SHARED const u8 *in_place(const u8 *row, const Instruction *load, AxisSpan span, Chunk chunk) {
+SHARED const u8 *in_place(const u8 *row, const Instruction *load, AxisSpan span,
+                          const Chunk *chunk) {
   i64 bits = (i64)span.first * load->channels * type_bits(load->type);
-  return span.step > 0 && span.count == chunk.count && bits % 8 == 0 ? row + bits / 8 : NULL;
+  return span.step > 0 && span.count == chunk->count && bits % 8 == 0 ? row + bits / 8 : NULL;
 }
 
-const void *load_in_place(const Source *source, const Instruction *load, Chunk chunk) {
+const void *load_in_place(const Source *source, const Instruction *load, const Chunk *chunk) {
   const u8 *row = row_of(source, chunk);
   return in_place(row, load, span_at(source, row, chunk, 0), chunk);
 }
@@ -51,11 +52,11 @@ SHARED void load_span(const u8 *row, const Instruction *load, AxisSpan span, u8 
     repeat_first_pixel(out, pixel_size, span.count);
 }
 
-const void *load_samples(const Source *source, const Instruction *load, Chunk chunk, u8 *out,
+const void *load_samples(const Source *source, const Instruction *load, const Chunk *chunk, u8 *out,
                          u8 *spare) {
   const u8 *row = row_of(source, chunk);
   int size = type_size(load->type);
-  for (int done = 0; done < chunk.count;) {
+  for (int done = 0; done < chunk->count;) {
     AxisSpan span = span_at(source, row, chunk, done);
     if (load->type != TYPE_bit && in_place(row, load, span, chunk))
       return in_place(row, load, span, chunk);
@@ -69,11 +70,17 @@ const void *load_samples(const Source *source, const Instruction *load, Chunk ch
   return out;
 }
 
-const void *load_packed(const Source *source, const Instruction *load, Chunk chunk, u8 *out,
+static u64 reversed(u64 bits) {
+  bits = (bits >> 1 & 0x5555555555555555) | (bits & 0x5555555555555555) << 1;
+  bits = (bits >> 2 & 0x3333333333333333) | (bits & 0x3333333333333333) << 2;
+  return __builtin_bswap64((bits >> 4 & 0x0F0F0F0F0F0F0F0F) | (bits & 0x0F0F0F0F0F0F0F0F) << 4);
+}
+
+const void *load_packed(const Source *source, const Instruction *load, const Chunk *chunk, u8 *out,
                         u8 *spare) {
   const u8 *row = row_of(source, chunk);
   i64 channels = load->channels;
-  for (i64 done = 0; done < chunk.count;) {
+  for (i64 done = 0; done < chunk->count;) {
     AxisSpan span = span_at(source, row, chunk, (int)done);
     if (in_place(row, load, span, chunk))
       return in_place(row, load, span, chunk);
@@ -83,10 +90,18 @@ const void *load_packed(const Source *source, const Instruction *load, Chunk chu
                        count);
     } else if (span.step > 0) {
       bits_append(out, at, row, first, count);
+    } else if (span.step < 0 && channels == 1) {
+      i64 words = CEIL_DIV(count, 64);
+      u64 *forward = (u64 *)spare, *backward = forward + words;
+      bits_copy(spare, row, first - count + 1, count);
+      for (i64 i = 0; i < words; i++)
+        backward[i] = reversed(forward[words - 1 - i]);
+      bits_append(out, at, (const u8 *)backward, -count & 63, count);
     } else {
       load_span(row, load, span, spare, spare + count);
-      bits_pack(spare + count, spare, count);
-      bits_append(out, at, spare + count, 0, count);
+      bits_pack(at % 8 ? spare + count : out + at / 8, spare, count);
+      if (at % 8)
+        bits_append(out, at, spare + count, 0, count);
     }
     done += span.count;
   }

@@ -7,14 +7,14 @@ typedef struct Chunk {
 } Chunk;
 
 // Where the pixels already stand in memory, bits from bit 0; else NULL.
-const void *load_in_place(const Source *source, const Instruction *load, Chunk chunk);
+const void *load_in_place(const Source *source, const Instruction *load, const Chunk *chunk);
 
 // These return the samples, which are in `out` unless they already stood elsewhere. `spare` is room
 // for twice the chunk's samples.
 
 // A `bit` takes a byte.
-const void *load_samples(const Source *source, const Instruction *load, Chunk chunk, u8 *out,
+const void *load_samples(const Source *source, const Instruction *load, const Chunk *chunk, u8 *out,
                          u8 *spare);
 // Of `bit`, packed.
-const void *load_packed(const Source *source, const Instruction *load, Chunk chunk, u8 *out,
+const void *load_packed(const Source *source, const Instruction *load, const Chunk *chunk, u8 *out,
                         u8 *spare);

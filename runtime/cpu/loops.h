@@ -42,6 +42,10 @@ bool reordering_make(Reordering *how, int size, int from_channels, const int *pi
 void split_channels(int size, void *const *planes, const void *in, int channels, i64 pixels);
 void join_channels(int size, void *out, const Part *parts, int count, i64 pixels);
 
+// Eight pixels of packed bits fill a byte for each of up to eight channels, which are looked up.
+void list_spread_bytes(u64 table[256], int channels);
+void spread_packed(const u64 table[256], u8 *out, const u8 *in, int channels, i64 pixels);
+
 // This takes the size of a pixel.
 void reverse_pixels(int size, void *out, const void *in, i64 pixels);
 // As memcpy, whose `rep movsb` is several times as slow on AMD processors when `out` lies a few

@@ -66,6 +66,20 @@ static bool is_select(const Instruction *at) {
   return at->opcode == OP_FORMULA && at->index == FORMULA_select;
 }
 
+static bool is_constant(const Builder *b, int index, u64 bits) {
+  return b->code[index].opcode == OP_CONSTANT &&
+         b->program->constants[b->code[index].index] == bits;
+}
+
+// The mask of a select between on and off, which is how a paste says where its source lies.
+static int plain_mask(const Builder *b, int index) {
+  const Instruction *at = &b->code[index];
+  return is_select(at) && at->type == TYPE_bit && is_constant(b, at->operands[1], 1) &&
+                 is_constant(b, at->operands[2], 0)
+             ? at->operands[0]
+             : index;
+}
+
 // The instruction that a channel comes from, before any pick, spread or join, and its channel
 // there.
 static int origin(const Builder *b, int index, int *channel) {
@@ -154,9 +168,15 @@ static Value *by_mask(Builder *b, int index) {
                      TYPE_bit);
   if (b->code[mask].type != TYPE_bit || b->code[mask].channels > 1)
     return NULL;
-  Step step = {DO_CHOOSE, .chooser = chooser_new(b->band, at->channels * type_size(at->type))};
-  for (int i = 0; i < 3; i++)
-    step.operands[i] = i ? unpacked(b, at->operands[i]) : packed(b, mask);
+  const Instruction *plain = &b->code[plain_mask(b, mask)];
+  Step step = {DO_OVERLAY, .operands = {unpacked(b, at->operands[1])}};
+  step.operands[1] = unpacked(b, at->operands[2]);
+  if (plain->opcode == OP_INSIDE) {
+    step.source = &b->program->sources[plain->index];
+  } else {
+    step.action = DO_CHOOSE, step.operands[2] = packed(b, mask);
+    step.chooser = chooser_new(b->band, at->channels * type_size(at->type));
+  }
   return add_unpacked(b, index, step);
 }
 
@@ -241,6 +261,11 @@ static Step packing_step(Builder *b, int index) {
     return with_operands(b, index, unpacked, (Step){DO_TEST, .loop = loop, .packing = packing});
   }
   default:
+    if (at->opcode == OP_SPREAD && at->channels <= NARROW_CHANNELS) {
+      u64 *table = band_scratch(b->band, 256 * sizeof *table);
+      list_spread_bytes(table, at->channels);
+      return with_operands(b, index, packed, (Step){DO_SPREAD_PACKED, .spread_bytes = table});
+    }
     return (Step){DO_PACK, .operands = {unpacked(b, index)}};
   }
 }
@@ -251,6 +276,7 @@ static Value *unpacked(Builder *b, int index) {
 }
 
 static Value *packed(Builder *b, int index) {
+  index = plain_mask(b, index);
   Made *made = &b->made[index];
   return made->packed = made->packed ? made->packed : add_packed(b, index, packing_step(b, index));
 }

@@ -28,10 +28,12 @@ typedef enum Action {
   DO_PACK,
   DO_UNPACK,
   DO_CHOOSE,
+  DO_OVERLAY, // A select by OP_INSIDE.
   DO_SPREAD,
   DO_SPLIT,
   DO_JOIN,
   DO_REORDER,
+  DO_SPREAD_PACKED,
 } Action;
 
 typedef struct Step {
@@ -46,6 +48,7 @@ typedef struct Step {
     Loop packing; // Does all of a test at once, if it is not NULL.
     const Chooser *chooser;
     Reordering reordering;
+    const u64 *spread_bytes;
   };
   Value *operands[NARROW_CHANNELS];
   Value *results[NARROW_CHANNELS]; // A split's are its planes, NULL where none is wanted.
