@@ -73,6 +73,14 @@ AVX2 SHARED __m256i in_both_lanes(const u8 *lane) {
   return _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)lane));
 }
 
+// The low or the high lane of each.
+AVX2 SHARED __m256i two_lanes(__m256i a, bool high_of_a, __m256i b, bool high_of_b) {
+  return high_of_a   ? high_of_b ? _mm256_permute2x128_si256(a, b, 0x31)
+                                 : _mm256_permute2x128_si256(a, b, 0x21)
+           : high_of_b ? _mm256_blend_epi32(a, b, 0xF0)
+                     : _mm256_inserti128_si256(a, _mm256_castsi256_si128(b), 1);
+}
+
 AVX2 SHARED void transpose(__m256i *v, int count) {
   __m256i a = v[0], b = v[1];
   if (count == 4) {
@@ -106,7 +114,8 @@ AVX2 SHARED void split_by(int size, void *const *planes, const u8 *in, i64 bytes
   IN_BLOCKS(at, bytes, VECTOR, {
     const __m128i *lanes = (const void *)(in + at * channels);
     UNROLLED for (int c = 0; c < channels; c++) {
-      v[c] = _mm256_loadu2_m128i(lanes + channels + c, lanes + c);
+      v[c] = two_lanes(load_vector(lanes + c / 2 * 2), c % 2,
+                       load_vector(lanes + (channels + c) / 2 * 2), (channels + c) % 2);
       v[c] = channels == 3 ? v[c] : _mm256_shuffle_epi8(v[c], order[0]);
     }
     if (channels != 3)
@@ -135,10 +144,14 @@ AVX2 SHARED void interleave_by(int size, u8 *out, const Part *planes, i64 bytes,
     }
     if (channels != 3)
       transpose(v, channels);
+    __m256i mixed[FEW];
     UNROLLED for (int c = 0; c < channels; c++) {
-      _mm256_storeu2_m128i(lanes + channels + c, lanes + c,
-                           channels == 3 ? blend(v, takes[c][1], takes[c][2])
-                                         : _mm256_shuffle_epi8(v[c], order[0]));
+      mixed[c] =
+          channels == 3 ? blend(v, takes[c][1], takes[c][2]) : _mm256_shuffle_epi8(v[c], order[0]);
+    }
+    UNROLLED for (int i = 0; i < 2 * channels; i += 2) {
+      store_vector(lanes + i, two_lanes(mixed[i % channels], i >= channels,
+                                        mixed[(i + 1) % channels], i + 1 >= channels));
     }
   })
 }
