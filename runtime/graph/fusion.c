@@ -113,6 +113,13 @@ static void place_inputs(const Graph *graph, const Entry *entry) {
   }
 }
 
+// A mask made from wider samples costs less to store than they do to read again.
+static bool is_mask_for_operation(const Entry *entry) {
+  const Node *node = entry->node;
+  return node->shape.type == TYPE_bit && node->input_count &&
+         node->inputs[0]->shape.type != TYPE_bit && entry->place % SLOTS >= FIRST_PROLOGUE;
+}
+
 bool graph_fuse(Graph *graph, Node *root) {
   *graph = (Graph){0};
   if (!collect(graph, root, node_new_walk()))
@@ -123,7 +130,7 @@ bool graph_fuse(Graph *graph, Node *root) {
     Entry *entry = &graph->entries[i];
     if (!entry->in_memory && is_per_pixel(entry->node)) {
       i64 recomputed = (i64)(entry->place_count - 1) * entry->size;
-      entry->in_memory = recomputed > budget;
+      entry->in_memory = recomputed > budget || (recomputed && is_mask_for_operation(entry));
       budget -= entry->in_memory ? 0 : recomputed;
     } else if (!entry->in_memory) {
       Entry *step = epilogue_for(graph, entry);
