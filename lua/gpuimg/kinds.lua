@@ -65,6 +65,15 @@ function kinds.integer(low, high)
   end)
 end
 
+---@param low number
+---@param high number
+---@return gpuimg.Kind
+function kinds.within(low, high)
+  return kinds.such_that(("a number from %g to %g"):format(low, high), "number", function(value)
+    return type(value) == "number" and low <= value and value <= high
+  end)
+end
+
 ---@param most integer
 ---@return gpuimg.Kind
 function kinds.odd(most)

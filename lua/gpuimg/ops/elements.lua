@@ -21,14 +21,7 @@ define {
 
 define {
   name = "se.disk",
-  arguments = {
-    {
-      "radius",
-      kinds.such_that("a number from 0 to " .. MAX_RADIUS, "number", function(radius)
-        return type(radius) == "number" and radius >= 0 and radius <= MAX_RADIUS
-      end),
-    },
-  },
+  arguments = { { "radius", kinds.within(0, MAX_RADIUS) } },
   returns = RETURNS,
   help = "Exactly the cells with x^2 + y^2 <= radius^2. The radius may be fractional.",
   example = [[gi.noise(64, 64):open(gi.se.disk(7))]],
@@ -82,12 +75,7 @@ define {
   name = "se.line",
   arguments = {
     { "pixels", SIDE },
-    {
-      "degrees",
-      kinds.such_that("a finite number", "number", function(degrees)
-        return type(degrees) == "number" and math.abs(degrees) < math.huge
-      end),
-    },
+    { "degrees", kinds.finite },
   },
   returns = RETURNS,
   help = "A line of that many cells, one for each step along its longer axis, anticlockwise from the x axis.",
