@@ -6,9 +6,8 @@
 #include "base/avx2.h"
 #include "base/common.h"
 #include "cpu/loops.h"
+#include "pixel/cast.h"
 
-// Adding it leaves the nearest integer in the low bits.
-static const f32 ROUNDER = 0x1.8p23F;
 static const f32 LN_2 = (f32)M_LN2, LN_2_REST = (f32)(M_LN2 - (f32)M_LN2);
 static const f32 HALF_PI[] = {0x1.921FB4p0F, 0x1.4442Dp-24F, 0x1.846988p-48F}; // Their sum.
 static const f32 LARGEST_ANGLE = 0x1p19F;

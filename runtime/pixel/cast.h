@@ -5,8 +5,10 @@
 // The mask rule, which is also the cast to `bit`.
 #define IS_ON(a) (((a) != 0) & ((a) == (a)))
 
-// Adding 1.5 * 2^(mantissa bits) leaves the rounded integer in the low bits. A GPU does it all in
-// one instruction for the types of up to 16 bits, which these bounds are those of.
+// Adding 1.5 * 2^(mantissa bits) leaves the rounded integer in the low bits.
+#define ROUNDER 0x1.8p23F
+
+// A GPU takes one instruction for the types of up to 16 bits, which these bounds are those of.
 SHARED u32 round_clamped_f32(f32 a, i32 low, i32 high) {
 #ifdef __CUDACC__
   u32 whole;
@@ -20,7 +22,7 @@ SHARED u32 round_clamped_f32(f32 a, i32 low, i32 high) {
     asm("cvt.rni.sat.s16.f32 %0, %1;" : "=r"(whole) : "f"(a));
   return whole;
 #else
-  i32 bits = (i32)BITS_OF(a + 12582912.0F), least = 0x4B400000 + low, most = 0x4B400000 + high;
+  i32 bits = (i32)BITS_OF(a + ROUNDER), least = 0x4B400000 + low, most = 0x4B400000 + high;
   bits = MAX(bits, least);
   bits = MIN(bits, most);
   return bits & -(a == a);
@@ -36,7 +38,7 @@ SHARED u32 round_clamped_f64(f64 a, f64 low, f64 high) {
 // The way back, for an integer of up to 16 bits.
 SHARED f32 small_to_f32(i32 a) {
 #ifdef __CUDACC__
-  return f32_from_bits(0x4B400000 + a) - 12582912.0F;
+  return f32_from_bits(0x4B400000 + a) - ROUNDER;
 #else
   return (f32)a;
 #endif

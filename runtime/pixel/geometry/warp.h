@@ -44,5 +44,5 @@ SHARED int neighbour(Border border, i64 fixed, int step, int size) {
 // A cast of a real that lies between two Ts, and so needs no clamping.
 #define ROUND_WITHIN(T, value)                                                                     \
   (IS_FLOAT(T)     ? (T)(value)                                                                    \
-   : sizeof(T) < 4 ? (T)BITS_OF((f32)(value) + 12582912.0F)                                        \
+   : sizeof(T) < 4 ? (T)BITS_OF((f32)(value) + ROUNDER)                                            \
                    : (T)BITS_OF((f64)(value) + 6755399441055744.0))
