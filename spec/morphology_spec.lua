@@ -288,6 +288,22 @@ describe("gradient, tophat and blackhat", function()
   end
 end)
 
+describe("a large disk", function()
+  it("is drawn around each point of a tall image", function()
+    for _, case in ipairs { { "u8", 16 }, { "u8", 31 }, { "u16", 40 }, { "f32", 31 } } do
+      local type, radius = unpack(case)
+      local x, y = gi.coords(150, 330)
+      local points, disks = gi.new(150, 330, { type = type }), gi.new(150, 330, { type = type })
+      for i = 1, 9 do
+        local squares = (x - 53 * i % 150) ^ 2 + (y - 36 * i) ^ 2
+        points = gi.where(squares:eq(0), 20 * i, points):cast(type):eval()
+        disks = gi.where(squares:le(radius ^ 2), 20 * i, disks):cast(type):eval()
+      end
+      assert.is_true(points:dilate(gi.se.disk(radius)):equals(disks), type)
+    end
+  end)
+end)
+
 describe("hit_or_miss", function()
   it("equals the reference", function()
     local patterns = { { "1.0" }, { "01", "11" }, { "000", "010", "000" }, { "0.", ".0" }, { "1", "1" } }
@@ -306,6 +322,12 @@ describe("hit_or_miss", function()
       end)
       plain.check(expected, mask:image():hit_or_miss(rows, { border = border }))
     end
+  end)
+
+  it("tells one pattern's anchors apart", function()
+    local mask = gi.from_table({ { 0, 1, 0, 0 } }, { type = "bit" })
+    assert.same({ { 0, 1, 0, 0 } }, mask:hit_or_miss({ "10" }, { anchor = { 0, 0 } }):to_table())
+    assert.same({ { 1, 0, 1, 0 } }, mask:hit_or_miss({ "10" }, { anchor = { 1, 0 } }):to_table())
   end)
 
   it("refuses a pattern that asks for nothing", function()

@@ -128,6 +128,20 @@ SHARED Run<TYPE, N> run_at(Sample<TYPE> *samples) {
   return run;
 }
 
+// Writes get(i), N samples, at (x, y + i * STEP) for ROWS rows, but only in the `rows` from `top`.
+// The epilogue's reads all come before the first store, so that their waits overlap.
+template <int N, int ROWS, int STEP = 1, class Out, class Get>
+SHARED void write_rows(const Out &out, int x, int y, int top, int rows, Get get) {
+  decltype(out.template of<N>(x, y, get(0))) runs[ROWS];
+#pragma unroll
+  for (int i = 0; i < ROWS; i++)
+    runs[i] = out.template of<N>(x, MAX(MIN(y + i * STEP, top + rows - 1), top), get(i));
+#pragma unroll
+  for (int i = 0; i < ROWS; i++)
+    if ((u32)(y + i * STEP - top) < rows)
+      store(out.out, x, y + i * STEP, runs[i]);
+}
+
 // Writes `rows` rows of COLUMNS samples of a TYPE to (x, y), but not past the image.
 template <Type TYPE, int COLUMNS, int THREADS, class Out>
 SHARED void write_tile(const Out &out, int x, int y, int rows, Sample<TYPE> *tile, int pitch) {

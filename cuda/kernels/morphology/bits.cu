@@ -52,16 +52,14 @@ SHARED void run_stage(u32 *column, u32 (&own)[EACH], const Move *move, const Mov
 // Input1, the result so far, is read only if FOLD is set. A block makes `tile_words` by
 // `tile_rows`.
 KERNEL __launch_bounds__(THREADS, BLOCKS)
-    erode_bits(Shape shape, const __grid_constant__ Window window, int tile_words, int tile_rows,
-               const __grid_constant__ Input0 in, const __grid_constant__ Input1 earlier,
-               const __grid_constant__ Output out) {
+    erode_bits(Shape shape, const __grid_constant__ Window window, int across, int tile_words,
+               int tile_rows, const __grid_constant__ Input0 in,
+               const __grid_constant__ Input1 earlier, const __grid_constant__ Output out) {
   // Rows past the tile are read, and only reach results that are not written.
   extern __shared__ u32 table[];
   int lane = threadIdx.x % 32, first_row = threadIdx.x / 32 * EACH;
-  int out_x = blockIdx.x * tile_words * 32, out_y = block_y() * tile_rows,
+  int out_x = tile_column(across) * tile_words * 32, out_y = tile_row(across) * tile_rows,
       samples = row_samples(shape);
-  if (out_y >= out.out.shape.height)
-    return;
   i64 x = out_x + 32 * lane + (i64)window.left * CHANNELS;
   int y = out_y + first_row + window.top;
   u32 own[EACH], *column = table + first_row * 32 + lane;
@@ -78,7 +76,7 @@ KERNEL __launch_bounds__(THREADS, BLOCKS)
   for (int s = 0, first_move = 0; s < window.stage_count; first_move = window.stages[s++].end) {
     const Stage &stage = window.stages[s];
     u32 flip = flip_for(stage.dilate),
-        outside = ones_outside(CLAMP(-x, 0, 32), CLAMP(samples - x, 0, 32), 0);
+        outside = ones_outside(CLAMP(-x, 0, 32), CLAMP(samples - x, 0, 32)).words[0];
     FOR_EACH_ROW(r) own[r] = (u32)(y + r) < shape.height ? own[r] ^ flipped ^ flip | outside : ~0U;
     run_stage(column, own, window.moves + first_move, window.moves + stage.end, stage.taps);
     flipped = flip, x -= stage.left * CHANNELS, y -= stage.top;

@@ -3,6 +3,7 @@
 // over garbage that only breaks ties.
 #pragma once
 #include "pixel/window.h"
+#include "tile.cuh"
 
 constexpr Type TYPE = Input0::TYPE;
 constexpr int BITS = type_bits(TYPE), CHANNELS = Input0::CHANNELS;
@@ -28,6 +29,11 @@ SHARED Key least(Key a, Key b) {
   return BITS == 1 ? a & b : BITS <= 16 ? __vminu2(a, b) : min(a, b);
 }
 
+// The two minima become one instruction only if they stand side by side.
+SHARED Key least(Key a, Key b, Key c) {
+  return BITS == 8 || BITS == 16 ? __vimin3_u16x2(a, b, c) : least(least(a, b), c);
+}
+
 SHARED Cell least(Cell a, Cell b) {
 #pragma unroll
   for (int i = 0; i < KEYS; i++)
@@ -35,12 +41,10 @@ SHARED Cell least(Cell a, Cell b) {
   return a;
 }
 
-// The two minima become one instruction only if they stand side by side.
 SHARED Cell least(Cell a, Cell b, Cell c) {
 #pragma unroll
   for (int i = 0; i < KEYS; i++)
-    a.keys[i] = BITS == 8 || BITS == 16 ? __vimin3_u16x2(a.keys[i], b.keys[i], c.keys[i])
-                                        : least(least(a.keys[i], b.keys[i]), c.keys[i]);
+    a.keys[i] = least(a.keys[i], b.keys[i], c.keys[i]);
   return a;
 }
 
@@ -119,33 +123,35 @@ SHARED Run<TYPE, CELLS * CELL> to_run(const Cell (&cells)[CELLS], Key flip) {
 
 SHARED int nearest_row(Shape shape, int y) { return __vimin_s32_relu(y, shape.height - 1); }
 
-// Ones in word `w` of packed keys, except for the samples from `first` up to `end`.
-SHARED u32 ones_outside(int first, int end, int w) {
-  return __funnelshift_lc(~0U, 0, MAX(first * BITS - 32 * w, 0)) |
-         __funnelshift_lc(0, ~0U, MAX(end * BITS - 32 * w, 0));
+// Packed keys that are ones, except for the samples from `first` up to `end`.
+SHARED Packed ones_outside(int first, int end) {
+  Packed ones = repeated<TYPE, CELL>(~0ULL >> (64 - BITS));
+  return spliced(spliced(ones, {}, first), ones, end);
 }
 
-// The keys at (x, y), which may lie partly or wholly outside. It has no branch, so that a thread's
-// loads overlap. Positions are unsigned only so that they may pass 2^31.
+// Reads the cells at x, which may lie partly or wholly outside. It has no branch, so that a
+// thread's loads overlap. Positions are unsigned only so that they may pass 2^31.
 template <bool ALIGNED = true>
-SHARED Packed read_keys(const Input0 &in, Shape shape, u32 x, u32 y, Key flip) {
-  u32 samples = row_samples(shape), before = ALIGNED ? 0 : CELL - 1;
-  bool across = x + before < samples + before, down = y < shape.height;
-  int at = across ? x : 0, end = across ? MIN((int)samples - at, CELL) : 0;
-  Packed keys = to_keys(in.read<CELL>(at, down ? y : 0), flip);
+struct Column {
+  const Input0 &in;
+  u32 height;
+  int at, end;
+
+  SHARED Column(const Input0 &in, Shape shape, u32 x) : in(in), height(shape.height) {
+    u32 samples = row_samples(shape), before = ALIGNED ? 0 : CELL - 1;
+    bool inside = x + before < samples + before;
+    at = inside ? x : 0, end = inside ? MIN((int)samples - at, CELL) : 0;
+  }
+  SHARED Packed samples(u32 y) const { return in.read<CELL>(at, y < height ? y : 0); }
+  SHARED Packed keys(Packed samples, u32 y, Key flip) const {
+    Packed keys = to_keys(samples, flip), outside = ones_outside(ALIGNED ? 0 : MAX(-at, 0), end);
 #pragma unroll
-  for (int w = 0; w < Packed::WORDS; w++)
-    keys.words[w] |= down ? ones_outside(ALIGNED ? 0 : MAX(-at, 0), end, w) : ~0U;
-  return keys;
-}
-
-template <bool ALIGNED = true>
-SHARED Cell read_cell(const Input0 &in, Shape shape, u32 x, u32 y, Key flip) {
-  return cell_at(read_keys<ALIGNED>(in, shape, x, y, flip).words, 0);
-}
-
-// A block's row in a grid from cover_tiles(). It may lie past the end.
-SHARED int block_y() { return blockIdx.z * gridDim.y + blockIdx.y; }
+    for (int w = 0; w < Packed::WORDS; w++)
+      keys.words[w] |= y < height ? outside.words[w] : ~0U;
+    return keys;
+  }
+  SHARED Packed keys(u32 y, Key flip) const { return keys(samples(y), y, flip); }
+};
 
 // An epilogue that gives bits writes at least a byte.
 constexpr int CELLS_PER_WRITE = Output::TYPE == TYPE_bit ? CEIL_DIV(8, CELL) : 1;

@@ -18,8 +18,8 @@ KERNEL erode_line(Shape shape, Stage stage, int step, const __grid_constant__ In
 #pragma unroll
   for (int c = 0; c < CELLS_PER_WRITE; c++)
     slide<COUNT>(results[c], stage.reach_x + stage.reach_y + 1, [&](int i) {
-      return read_cell<ALIGNED>(in, shape, x + c * CELL + (i64)stage.left * CHANNELS + i * step_x,
-                                y + stage.top + i * step_y, flip);
+      Column<ALIGNED> column(in, shape, x + c * CELL + (i64)stage.left * CHANNELS + i * step_x);
+      return cell_at(column.keys(y + stage.top + i * step_y, flip).words, 0);
     });
 #pragma unroll
   for (int i = 0; i < COUNT; i++) {

@@ -63,7 +63,7 @@ SHARED void slide_across(Cell *tile, int samples, int lead, int width) {
       tile[spaced(channel + i * STRIDE)] = columns[i];
 }
 
-SHARED void write_rows(const Cell *tile, const Output &out, int x, int top, Key flip) {
+SHARED void write_bands(const Cell *tile, const Output &out, int x, int top, Key flip) {
   tile += spaced(threadIdx.x * WRITE);
 #pragma unroll 1
   for (int y = top; y < MIN(top + ROWS, out.out.shape.height); y += CELL, tile += PITCH) {
@@ -71,27 +71,23 @@ SHARED void write_rows(const Cell *tile, const Output &out, int x, int top, Key 
 #pragma unroll
     for (int i = 0; i < WRITE; i++)
       columns[i] = tile[i];
-#pragma unroll
-    for (int r = 0; r < CELL; r++) {
+    write_rows<WRITE, CELL>(out, x, y, 0, out.out.shape.height, [&](int r) {
 #pragma unroll
       for (int i = 0; i < CELLS_PER_WRITE; i++)
         row[i] = transposed(columns + i * CELL, r);
-      if (y + r < out.out.shape.height)
-        out.write<WRITE>(x, y + r, to_run(row, flip));
-    }
+      return to_run(row, flip);
+    });
   }
 }
 
 // A block makes ROWS rows of `tile_samples` samples.
 KERNEL __launch_bounds__(THREADS, BLOCKS)
-    erode_rect(Shape shape, Stage stage, int tile_samples, const __grid_constant__ Input0 in,
-               const __grid_constant__ Output out) {
+    erode_rect(Shape shape, Stage stage, int columns, int tile_samples,
+               const __grid_constant__ Input0 in, const __grid_constant__ Output out) {
   __shared__ Cell tile[BANDS * PITCH];
-  int x = blockIdx.x * tile_samples, y = block_y() * ROWS;
+  int x = tile_column(columns) * tile_samples, y = tile_row(columns) * ROWS;
   int samples = MIN(tile_samples, row_samples(out.out.shape) - x);
   int start = x + stage.left * CHANNELS, lead = start & (CELL - 1);
-  if (y >= out.out.shape.height)
-    return;
   Key flip = flip_for(stage.dilate);
   if (threadIdx.x * CELL < lead + samples + stage.reach_x * CHANNELS)
     slide_down(tile, in, shape, start - lead + threadIdx.x * CELL, y + stage.top, stage.reach_y + 1,
@@ -100,5 +96,5 @@ KERNEL __launch_bounds__(THREADS, BLOCKS)
   slide_across(tile, samples, lead, stage.reach_x + 1);
   __syncthreads();
   if (threadIdx.x * WRITE < samples)
-    write_rows(tile, out, x + threadIdx.x * WRITE, y, flip);
+    write_bands(tile, out, x + threadIdx.x * WRITE, y, flip);
 }

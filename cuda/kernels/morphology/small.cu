@@ -82,37 +82,37 @@ SHARED Run<TYPE, WRITE> to_write(Cell own, Key flip) {
 
 // The first LANES lanes of a warp make `tile_rows` results each. Loads run AHEAD rows ahead.
 KERNEL __launch_bounds__(THREADS)
-    erode_small(Shape shape, Stage stage, int tile_rows, const __grid_constant__ Input0 in,
-                const __grid_constant__ Output out) {
-  int lane = threadIdx.x % 32, first = thread_x() / 32 * LANES * CELL, x = first + lane * CELL;
-  int top = block_y() * tile_rows, rows = MIN(tile_rows, out.out.shape.height - top);
-  if (first >= row_samples(out.out.shape) || rows <= 0)
+    erode_small(Shape shape, Stage stage, int columns, int tile_rows,
+                const __grid_constant__ Input0 in, const __grid_constant__ Output out) {
+  int first = (tile_column(columns) * THREADS + threadIdx.x) / 32 * LANES * CELL;
+  int lane = threadIdx.x % 32, x = first + lane * CELL;
+  int top = tile_row(columns) * tile_rows, rows = MIN(tile_rows, out.out.shape.height - top);
+  if (first >= row_samples(out.out.shape))
     return;
   bool writes = lane < LANES && lane % CELLS_PER_WRITE == 0 && x < row_samples(out.out.shape);
-  u32 from_x = x + (u32)stage.left * CHANNELS - LEAD, from_y = (u32)top + stage.top;
+  Column<> column(in, shape, x + (u32)stage.left * CHANNELS - LEAD);
+  u32 from_y = (u32)top + stage.top;
   Key flip = flip_for(stage.dilate);
   Cell under_way[HEIGHT + 1] = {};
   Packed loaded[AHEAD];
 #pragma unroll
   for (int i = 0; i < AHEAD; i++)
-    loaded[i] = read_keys(in, shape, from_x, from_y++, flip);
+    loaded[i] = column.samples(from_y + i);
 
 #pragma unroll 1
   for (int row = 1 - HEIGHT; row < rows; row += AHEAD) {
     Packed keys[AHEAD];
     Run<TYPE, WRITE> results[AHEAD];
 #pragma unroll
-    for (int i = 0; i < AHEAD; i++)
-      keys[i] = loaded[i], loaded[i] = read_keys(in, shape, from_x, from_y++, flip);
+    for (int i = 0; i < AHEAD; i++, from_y++)
+      keys[i] = column.keys(loaded[i], from_y, flip), loaded[i] = column.samples(from_y + AHEAD);
 #pragma unroll
     for (int i = 0; i < AHEAD; i += 2) {
       take_rows(under_way, row_of(keys[i]), row_of(keys[i + 1]));
       results[i] = to_write(under_way[HEIGHT], flip);
       results[i + 1] = to_write(under_way[HEIGHT - 1], flip);
     }
-#pragma unroll
-    for (int i = 0; i < AHEAD; i++)
-      if (writes && (u32)(row + i) < rows)
-        out.write<WRITE>(x, top + row + i, results[i]);
+    write_rows<WRITE, AHEAD>(out, writes ? x : 0, top + row, top, writes ? rows : 0,
+                             [&](int i) { return results[i]; });
   }
 }

@@ -1,8 +1,8 @@
 // Tile sizes for the kernels in cuda/kernels/morphology.
-#include "cuda/launch.h"
+#include "cuda/ops/tile.h"
 #include "ops/morphology/window.h"
 
-enum { MAX_GROUP = 16, MAX_GRID_ROWS = 65535 };
+enum { MAX_GROUP = 16 };
 
 // As CELL in cell.cuh.
 static int cell_samples(Type type) { return type == TYPE_bit ? 32 : MIN(8, 128 / type_bits(type)); }
@@ -13,12 +13,6 @@ static int group_for(int reach) {
   while (group > reach + 2)
     group /= 2;
   return group;
-}
-
-static Grid cover_tiles(Shape shape, int tile_samples, int tile_rows, int threads) {
-  int rows = CEIL_DIV(shape.height, tile_rows), layers = CEIL_DIV(rows, MAX_GRID_ROWS);
-  return (Grid){{CEIL_DIV(row_samples(shape), tile_samples), CEIL_DIV(rows, layers), layers},
-                {threads, 1, 1}};
 }
 
 // A kernel that can fold in a second input is given the first again when there is none.
@@ -37,6 +31,7 @@ static bool erode_rect(Task *task) {
   int aligned = unit % 32 && room >= 8 * unit ? 2 * unit : unit, widest = room / aligned * aligned;
   int tile_samples =
       ROUND_UP(CEIL_DIV(row_samples(shape), CEIL_DIV(row_samples(shape), widest)), aligned);
+  int columns = CEIL_DIV(row_samples(shape), tile_samples);
   return launch(&(Launch){
       .file = "morphology/rect.cu",
       .kernel = "erode_rect",
@@ -45,8 +40,8 @@ static bool erode_rect(Task *task) {
                     {"BLOCKS", 4},
                     {"GROUP_X", group_for(window.reach_x)},
                     {"GROUP_Y", group_for(window.reach_y)}},
-      .grid = cover_tiles(shape, tile_samples, ROWS, THREADS),
-      .arguments = {&task->inputs[0].shape, window.stages, &tile_samples},
+      .grid = one_block_per_tile(columns, CEIL_DIV(shape.height, ROWS), THREADS),
+      .arguments = {&task->inputs[0].shape, window.stages, &columns, &tile_samples},
       .reads = {&task->inputs[0].program},
       .writes = task,
   });
@@ -78,16 +73,19 @@ static bool erode_line(Task *task) {
 }
 
 static bool erode_chords(Task *task) {
-  enum { THREADS = 256, COLUMNS = 128, MIN_ROWS = 8, MAX_REACH = 32 };
+  enum { THREADS = 256, COLUMNS = 128, MIN_ROWS = 8, NEAR = 32 };
   Window window;
   window_of(task, &window);
   if (!window.stages[0].taps)
     window.moves[window.stages[0].end++] = (Move){.kind = TAP};
   Shape shape = task->shape;
-  int key_size = MAX(type_size(shape.type), 4), layers = type_size(shape.type) < 4 ? 2 : 1;
-  int pitch = COLUMNS + MIN(MAX_REACH * shape.channels, 512 / key_size) + cell_samples(shape.type);
-  int rows = 64;
-  while (rows > MIN_ROWS && (rows + MAX_REACH) * pitch * key_size > gpu.shared_limit / 2)
+  int key_size = MAX(type_size(shape.type), 4), layers = key_size / type_size(shape.type);
+  int reach = MAX(window.reach_x, window.reach_y) > NEAR ? 2 * NEAR : NEAR;
+  int pitch = COLUMNS + MIN(reach * shape.channels, 512 / key_size) + cell_samples(shape.type);
+  int rows = 64, columns = CEIL_DIV(row_samples(shape), COLUMNS);
+  // Room for two blocks, unless their tiles would be mostly halo.
+  while (rows > MIN_ROWS &&
+         (rows + reach) * pitch * key_size > gpu.shared_limit / (2 * rows > reach ? 2 : 1))
     rows /= 2;
   return launch(&(Launch){
       .file = "morphology/chords.cu",
@@ -97,9 +95,9 @@ static bool erode_chords(Task *task) {
                     {"COLUMNS", COLUMNS},
                     {"PITCH", pitch},
                     {"FOLD", task->input_count > 1}},
-      .grid = cover_tiles(shape, COLUMNS, rows * layers, THREADS),
+      .grid = one_block_per_tile(columns, CEIL_DIV(shape.height, rows * layers), THREADS),
       .shared = (rows + window.reach_y) * pitch * key_size,
-      .arguments = {&task->inputs[0].shape, &window},
+      .arguments = {&task->inputs[0].shape, &window, &columns},
       .reads = {&task->inputs[0].program, earlier_result(task)},
       .writes = task,
   });
@@ -136,6 +134,7 @@ static bool erode_small(Task *task) {
   // Long strips spread the cost of their halo, and short ones keep a small image's GPU busy.
   int longest = tall ? 128 : 8 * CLAMP(stage.reach_y, 2, 8);
   int rows = (int)CLAMP(CEIL_DIV(across * shape.height, 16L * gpu.multiprocessors), 8, longest);
+  int columns = (int)CEIL_DIV(across, WARPS);
   return launch(&(Launch){
       .file = "morphology/small.cu",
       .kernel = "erode_small",
@@ -146,8 +145,8 @@ static bool erode_small(Task *task) {
                     {"LANES", lanes},
                     {"AHEAD", tall ? 2 : 4}},
       .table = {"CHORDS", &chords->x, count * (int)(sizeof *chords / sizeof(int))},
-      .grid = cover_tiles(shape, WARPS * lanes * cell, rows, THREADS),
-      .arguments = {&task->inputs[0].shape, &stage, &rows},
+      .grid = one_block_per_tile(columns, CEIL_DIV(shape.height, rows), THREADS),
+      .arguments = {&task->inputs[0].shape, &stage, &columns, &rows},
       .reads = {&task->inputs[0].program},
       .writes = task,
   });
@@ -161,6 +160,7 @@ static bool erode_bits(Task *task) {
   int rows = window.reach_y <= 48 ? 128 : 256, threads = 32 * rows / EACH;
   int tile_words = 32 - CEIL_DIV(window.reach_x * task->shape.channels, 32),
       tile_rows = rows - window.reach_y;
+  int columns = CEIL_DIV(row_samples(task->shape), 32 * tile_words);
   bool taps = false, near = true;
   for (int i = 0; i < window.stages[window.stage_count - 1].end; i++) {
     Move move = window.moves[i];
@@ -177,9 +177,9 @@ static bool erode_bits(Task *task) {
                     {"NEAR", near},
                     {"PLAIN_INPUT", source->length == 1},
                     {"FOLD", task->input_count > 1}},
-      .grid = cover_tiles(task->shape, 32 * tile_words, tile_rows, threads),
+      .grid = one_block_per_tile(columns, CEIL_DIV(task->shape.height, tile_rows), threads),
       .shared = (rows + window.reach_y) * 32 * (int)sizeof(u32),
-      .arguments = {&task->inputs[0].shape, &window, &tile_words, &tile_rows},
+      .arguments = {&task->inputs[0].shape, &window, &columns, &tile_words, &tile_rows},
       .reads = {source, earlier_result(task)},
       .writes = task,
       .unaligned = true,

@@ -106,12 +106,13 @@ end
 ---Deals chords, which come row by row, into groups that each fit a tile's halo.
 ---@param chords integer[][] x, y and length of each.
 ---@param reach integer Across.
+---@param down integer
 ---@return {boxes: integer[]}[]
-local function patches_of(chords, reach)
+local function patches_of(chords, reach, down)
   local patches, first_open = {}, 1
   for _, chord in ipairs(chords) do
     local left, y, right, chosen = chord[1], chord[2], chord[1] + chord[3] - 1, nil
-    while patches[first_open] and y - patches[first_open].top > MAX_CHORD_REACH do
+    while patches[first_open] and y - patches[first_open].top > down do
       first_open = first_open + 1
     end
     for i = #patches, first_open, -1 do
@@ -195,13 +196,15 @@ local function plan_for(chords, channels, name)
     return { operation = "erode_small", levels = { { length = 1, left = 0, patches = { { boxes = small } } } } }
   end
   local halo = name == "bit" and MAX_HALO_BITS or MAX_HALO_BYTES / math.max(bytes, 4)
-  local reach, levels = math.min(math.floor(halo / channels), name == "bit" and 128 or MAX_CHORD_REACH), {}
+  -- Short rows leave a tile room for twice the halo.
+  local down = (name ~= "bit" and channels == 1 and bytes <= 4 and 2 or 1) * MAX_CHORD_REACH
+  local reach, levels = math.min(math.floor(halo / channels), name == "bit" and 128 or down), {}
   for i, level in ipairs(levels_of(chords, reach + 1)) do
     local left = level.length > 1 and level.left or 0
     for _, chord in ipairs(level.chords) do
       chord[1] = chord[1] - left
     end
-    levels[i] = { length = level.length, left = left, patches = patches_of(level.chords, reach) }
+    levels[i] = { length = level.length, left = left, patches = patches_of(level.chords, reach, down) }
   end
   return { operation = name == "bit" and "erode_bits" or "erode_chords", levels = levels }
 end

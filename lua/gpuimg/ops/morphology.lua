@@ -118,6 +118,10 @@ for _, op in ipairs {
   }
 end
 
+---A pattern's cells that are on and those that are off, by its text. Planning them takes longer than their kernels.
+---@type table<string, {on: gpuimg.Element?, off: gpuimg.Element?}>
+local patterns = setmetatable({}, { __mode = "v" })
+
 define {
   name = "hit_or_miss",
   arguments = {
@@ -129,7 +133,12 @@ define {
     outside matches anything, unless a `border` is given.]],
   example = [[local lone_pixels = gi.noise(64, 64):gt(200):hit_or_miss{"000", "010", "000"}]],
   run = function(mask, rows, options)
-    local on, off = element.from_rows(rows, "1", options.anchor), element.from_rows(rows, "0", options.anchor)
+    local anchor = options.anchor
+    local text = table.concat(rows, " ") .. (anchor and ("@%d,%d"):format(unpack(anchor)) or "")
+    local pattern = patterns[text]
+      or { on = element.from_rows(rows, "1", anchor), off = element.from_rows(rows, "0", anchor) }
+    patterns[text] = pattern
+    local on, off = pattern.on, pattern.off
     if not (on or off) then
       errors.raise('the pattern must have a "1" or a "0"')
     end

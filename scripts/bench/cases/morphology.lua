@@ -78,7 +78,7 @@ end
 for _, size in ipairs { 3, 7, 15, 31, 63, 127, 255, 1001 } do
   add("erode", { size = size })
 end
-for _, radius in ipairs { 1, 3, 7, 15, 31 } do
+for _, radius in ipairs { 1, 3, 7, 15, 16, 31 } do
   add("erode", { radius = radius })
 end
 for _, case in ipairs {
