@@ -33,7 +33,18 @@ describe("median", function()
       { 12, 11, 3, "i8", 13 },
       { 700, 1, 3, "f64", 3 },
       { 27, 27, 1, "u16", 9 },
+      { 3, 70, 2, "i16", 19 },
+      { 34, 3, 1, "f64", 11 },
+      { 5, 3, 1, "u32", 31 },
       { 8, 6, 1, "f32", 37 },
+      { 2, 36, 1, "u16", 33 },
+      { 131, 21, 1, "u8", 15 },
+      { 67, 12, 1, "u8", 17 },
+      { 300, 5, 1, "bit", 3 },
+      { 45, 9, 3, "bit", 7 },
+      { 40, 17, 5, "bit", 15 },
+      { 4, 5, 40, "bit", 5 },
+      { 30, 9, 1, "bit", 17 },
       { 2, 2, 1, "u8", 255 },
       { 2, 2, 1, "u8", 257 },
     } do
@@ -51,6 +62,13 @@ describe("median", function()
       check(sparse, sparse:image(), size, "reflect")
     end
     assert.equal(1, gi.from_table({ { 2, NAN, 1 } }, { type = "f32" }):median(3, { border = NAN }):get(1, 0))
+  end)
+
+  it("skips NaN in a large window", function()
+    local row = plain.new(80, 1, 1, "f32", function(x)
+      return x < 30 and x % 3 == 0 and x * 7 % 11 or NAN
+    end)
+    check(row, row:image(), 33, "replicate")
   end)
 
   it("does not read past a crop", function()

@@ -1,16 +1,8 @@
-// A block sorts a tile of one channel, and each thread slides down part of a column. A tile that
+// A block sorts a tile of one channel, and each warp slides down some of its columns. A tile that
 // does not fit shared memory is in the block's own part of `scratch`.
+#include "filters/median.cuh"
+#include "lanes.cuh"
 #include "pixel/filters/median.h"
-#include "pixel/window.h"
-
-typedef Sample<Type(TYPE)> T;
-typedef decltype(BITS_OF(T())) Key;
-constexpr Key LAST = ~Key(0);
-
-SHARED Key key_of(T sample) {
-  Key flip = key_flip(Type(TYPE), false);
-  return IS_FLOAT(T) ? FLOAT_KEY(Key, sample, flip) : BITS_OF(sample) ^ flip;
-}
 
 // Bitonic, two steps at a time. Equal keys stay in the order of their places, which keeps the
 // pivot's way short where the image is flat.
@@ -47,8 +39,31 @@ SHARED void sort(Key *keys, u32 *places, int count) {
 SHARED u32 count_numbers(const Key *keys, int count) {
   int numbers = 0;
   for (int step = count; step >= 1; step /= 2)
-    numbers += numbers + step <= count && keys[numbers + step - 1] != LAST ? step : 0;
+    numbers += numbers + step <= count && keys[numbers + step - 1] != NAN_KEY ? step : 0;
   return IS_FLOAT(T) ? numbers : count;
+}
+
+// The place of the window's lower median. Then moves down. The pivot moves 32 ranks at a time, and
+// each lane keeps its own part of the counts.
+SHARED u32 next_place(Slide *slide, Ranking ranking) {
+  int lane = threadIdx.x % 32;
+  count_row(slide, ranking, slide->y + ranking.size - 1, 1);
+  int numbers = IS_FLOAT(T) ? sum_of_lanes<32>(slide->numbers) : ranking.size * ranking.size;
+  int lacking = (numbers - 1) / 2 - sum_of_lanes<32>(slide->below), own;
+  auto look = [&] {
+    return __ballot_sync(~0U, own = in_window(slide, ranking, slide->pivot + lane));
+  };
+  u32 inside;
+  if (lacking < 0)
+    do
+      slide->pivot -= 32, inside = look(), lacking += __popc(inside), slide->below -= own;
+    while (lacking < 0);
+  else
+    while (inside = look(), __popc(inside) <= lacking)
+      slide->pivot += 32, lacking -= __popc(inside), slide->below += own;
+  count_row(slide, ranking, slide->y++, -1);
+  int before = __popc(__ballot_sync(~0U, __popc(inside << (31 - lane)) <= lacking));
+  return ranking.places[slide->pivot + before];
 }
 
 // `side` is a power of two.
@@ -69,7 +84,7 @@ KERNEL __launch_bounds__(1024)
     for (int i = threadIdx.x; i < count; i += blockDim.x) {
       int x = i & (side - 1), y = i >> shift;
       bool inside = left + x < in.shape.width && top + y < in.shape.height;
-      keys[i] = inside ? key_of(sample(in, x, y)) : LAST;
+      keys[i] = inside ? key_of(sample(in, x, y)) : NAN_KEY;
       places[i] = place_of(x, y) | (inside ? 0 : 1U << 31);
     }
     __syncthreads();
@@ -81,15 +96,21 @@ KERNEL __launch_bounds__(1024)
     __syncthreads();
 
     int width = MIN(step, out.shape.width - left), height = MIN(step, out.shape.height - top);
-    int parts = MAX((int)blockDim.x / width, 1), rows = CEIL_DIV(height, parts);
-    for (int i = threadIdx.x; i < width * CEIL_DIV(height, rows); i += blockDim.x) {
-      int x = i % width, first = i / width * rows;
-      u32 pivot = ranks[(first + size / 2) * side + x + size / 2];
-      Slide slide = slide_at(ranking, x, first, MIN(pivot, ranking.numbers));
-      for (int y = first; y < MIN(first + rows, height); y++) {
-        u32 place = places[next_median(&slide, ranking)];
-        sample(out, x, y) = sample(in, place_x(place), place_y(place));
+    int share = CEIL_DIV(width * height, blockDim.x / 32), lane = threadIdx.x % 32;
+    int first = threadIdx.x / 32 * share, end = MIN(first + share, width * height);
+    Slide slide = {0, 0, ranking.numbers / 2 & -32};
+    for (int i = first, rows; i < end; i += rows) {
+      int x = i / height, y = i % height;
+      rows = MIN(MIN(end - i, height - y), 32);
+      if (i == first || y == 0)
+        slide = slide_at(ranking, x, y, slide.pivot);
+      u32 place = 0;
+      for (int row = 0; row < rows; row++) {
+        u32 median = next_place(&slide, ranking);
+        place = row == lane ? median : place;
       }
+      if (lane < rows)
+        sample(out, x, y + lane) = sample(in, place_x(place), place_y(place));
     }
     __syncthreads();
   }

@@ -1,31 +1,22 @@
 // A block keeps its tile as keys in shared memory, and a thread runs the network down one column.
 // Keys of up to 16 bits go in pairs, from the tile's upper and lower halves. GATES holds PLAIN
 // gates and then, for floats, those that skip NaN.
+#include "filters/median.cuh"
 #include "pixel/filters/gate.h"
-#include "pixel/window.h"
 #include "tile.cuh"
 
-constexpr Type TYPE = Input0::TYPE;
-typedef Sample<TYPE> T;
-typedef decltype(BITS_OF(T())) Key;
 constexpr int BITS = type_bits(TYPE), LAYERS = BITS <= 16 ? 2 : 1, CHANNELS = Input0::CHANNELS;
 constexpr int READ = MIN(16 / sizeof(T), 8), RUNS = CEIL_DIV(THREADS + (SIZE - 1) * CHANNELS, READ);
 constexpr int PITCH = RUNS * READ, TILE_ROWS = ROWS + SIZE - 1;
 
 // A byte rides in both bytes of its half.
 SHARED Key key_of(const Run<TYPE, READ> *runs, int i) {
-  Key flip = key_flip(TYPE, false);
   if constexpr (LAYERS == 1)
-    return type_is_float(TYPE) ? FLOAT_KEY(Key, runs[0][i], flip) : runs[0].words[i] ^ flip;
+    return key_of(runs[0][i]);
   else
     return __byte_perm(runs[0].words[i * BITS / 32], runs[1].words[i * BITS / 32],
                        BITS == 8 ? 0x4400 + 0x1111 * (i % 4) : 0x5410 + 0x2222 * (i % 2)) ^
-           repeated_word<TYPE>(flip, 0);
-}
-
-SHARED T sample_of(Key key, int layer) {
-  Key flip = key_flip(TYPE, false);
-  return FROM_BITS(T, type_is_float(TYPE) ? FLOAT_BITS(Key, key, flip) : key >> 16 * layer ^ flip);
+           repeated_word<TYPE>(key_flip(TYPE, false), 0);
 }
 
 // Unrolled, the gates are constants and their values are registers.
@@ -47,10 +38,10 @@ SHARED void run_network(const Key *tile, T *results) {
       else if (kind == GATE_MAX)
         values[i] = LAYERS == 2 ? __vmaxu2(values[a], values[b]) : max(values[a], values[b]);
       else if (kind == GATE_UNLESS)
-        values[i] = values[b] == ~Key(0) ? 0 : values[a];
+        values[i] = values[b] == NAN_KEY ? 0 : values[a];
       else
         for (int layer = 0; layer < LAYERS; layer++)
-          medians[(layer * ROWS + b) * THREADS] = sample_of(values[a], layer);
+          medians[(layer * ROWS + b) * THREADS] = sample_of(values[a] >> 16 * layer);
     }
   }
 }
@@ -76,7 +67,7 @@ KERNEL __launch_bounds__(THREADS)
     Vector<Key, READ> keys;
 #pragma unroll
     for (int i = 0; i < READ; i++)
-      nan |= (keys.at[i] = key_of(runs.at, i)) == ~Key(0);
+      nan |= (keys.at[i] = key_of(runs.at, i)) == NAN_KEY;
     vector_at<READ>(tile + y * PITCH + x) = keys;
   };
   read_tile<READ, THREADS, batch_for(THREADS, RUNS, TILE_ROWS)>(

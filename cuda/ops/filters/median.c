@@ -19,7 +19,8 @@ static bool median_small(Task *task) {
   return launch(&(Launch){
       .file = "filters/median_small.cu",
       .kernel = "median_small",
-      .constants = {{"THREADS", THREADS},
+      .constants = {{"SAMPLE_TYPE", shape.type},
+                    {"THREADS", THREADS},
                     {"SIZE", size},
                     {"ROWS", rows},
                     {"PLAIN", median_network(size, false)->count}},
@@ -32,18 +33,39 @@ static bool median_small(Task *task) {
 }
 
 static bool median_bytes(Task *task, int size) {
-  enum { THREADS = 64, BLOCKS_PER_MULTIPROCESSOR = 14 };
+  enum { THREADS = 32, FILLING_BLOCKS = 12 }; // For each multiprocessor.
   Shape shape = task->shape;
-  int columns = CEIL_DIV(row_samples(shape), THREADS);
-  i64 filling =
-      (i64)shape.height * columns / ((i64)gpu.multiprocessors * BLOCKS_PER_MULTIPROCESSOR);
-  int rows = (int)CLAMP(filling, MAX(size / 2, 16), 8L * size);
+  int windows = (i64)size * size <= HIGHEST(u8) ? 4 : 2;
+  int columns = CEIL_DIV(CEIL_DIV(shape.width, windows) * shape.channels, THREADS);
+  i64 filling = CEIL_DIV((i64)shape.height * columns, (i64)gpu.multiprocessors * FILLING_BLOCKS);
+  int rows = (int)CLAMP(filling, MAX(size / 2, 8), 8L * size);
   return launch(&(Launch){
       .file = "filters/median_bytes.cu",
       .kernel = "median_bytes",
-      .constants = {{"CHANNELS", shape.channels}, {"FLIP", (int)key_flip(shape.type, false)}},
+      .constants = {{"SIZE", size},
+                    {"WINDOWS", windows},
+                    {"CHANNELS", shape.channels},
+                    {"FLIP", (int)key_flip(shape.type, false)}},
       .grid = one_block_per_tile(columns, CEIL_DIV(shape.height, rows), THREADS),
-      .arguments = {&task->out, &task->inputs[0].plane, &size, &columns, &rows},
+      .arguments = {&task->out, &task->inputs[0].plane, &columns, &rows},
+  });
+}
+
+static bool median_planes(Task *task, int size) {
+  enum { THREADS = 128 };
+  Shape shape = task->shape;
+  int each = size <= 17 ? 8 : 4, rows = type_size(shape.type) == 8 ? 32 : 64;
+  int columns = CEIL_DIV(shape.width, 32) * shape.channels;
+  return launch(&(Launch){
+      .file = "filters/median_planes.cu",
+      .kernel = "median_planes",
+      .constants = {{"SAMPLE_TYPE", shape.type},
+                    {"THREADS", THREADS},
+                    {"SIZE", size},
+                    {"ROWS", rows},
+                    {"EACH", each}},
+      .grid = one_block_per_tile(columns, CEIL_DIV(shape.height, rows), THREADS),
+      .arguments = {&task->out, &task->inputs[0].plane, &columns},
   });
 }
 
@@ -64,7 +86,7 @@ static bool median_ranks(Task *task, int size) {
          launch(&(Launch){
              .file = "filters/median_ranks.cu",
              .kernel = "median_ranks",
-             .constants = {{"TYPE", shape.type}, {"IN_SHARED", in_shared}},
+             .constants = {{"SAMPLE_TYPE", shape.type}, {"IN_SHARED", in_shared}},
              .grid = one_block_per_tile((int)blocks, 1, MIN(side * side / 16, 1024)),
              .shared = in_shared ? (int)bytes : 0,
              .arguments = {&task->out, &task->inputs[0].plane, &size, &side, &columns, &tiles,
@@ -74,9 +96,23 @@ static bool median_ranks(Task *task, int size) {
 
 static bool median_large(Task *task) {
   int size = int_parameter(task, "size");
-  bool counts_fit = (i64)size * size <= HIGHEST(u16);
-  return (type_size(task->shape.type) == 1 && counts_fit ? median_bytes : median_ranks)(task, size);
+  int bytes = type_size(task->shape.type);
+  if (bytes == 1 && (i64)size * size <= HIGHEST(u16))
+    return median_bytes(task, size);
+  // A window's row fits a word, and a step for each bit of a sample is quicker than a sort.
+  return (size <= (bytes < 8 ? 31 : 21) ? median_planes : median_ranks)(task, size);
 }
 
+static bool majority(Task *task) {
+  return launch(&(Launch){
+      .file = "filters/majority.cu",
+      .kernel = "majority",
+      .constants = {{"SIZE", int_parameter(task, "size")}, {"CHANNELS", task->shape.channels}},
+      .grid = cover(CEIL_DIV(row_samples(task->shape), 32), task->shape.height),
+      .arguments = {&task->out, &task->inputs[0].plane},
+  });
+}
+
+CUDA_SCHEDULE(majority, majority);
 CUDA_SCHEDULE(median_small, median_small);
 CUDA_SCHEDULE(median_large, median_large);

@@ -10,6 +10,8 @@ local define = require("gpuimg.define").family("Filters")
 local MAX_BOX, MAX_SIGMA, MAX_MEDIAN, MAX_WEIGHTS = 65535, 1000, 1023, 1023
 ---As in runtime/ops/filters/network.h.
 local MAX_NETWORK_SIZE = 7
+---As in runtime/ops/filters/majority.c.
+local MAX_MAJORITY_SIZE, MAJORITY_SLACK = 15, 288
 
 local IMG, BORDER = { "img", kinds.image }, { "border", kinds.border, default = "replicate" }
 local box_size = kinds.integer(1, MAX_BOX)
@@ -37,12 +39,7 @@ define {
   name = "gaussian",
   arguments = {
     IMG,
-    {
-      "sigma",
-      kinds.such_that("a number from 0 to " .. MAX_SIGMA, "number", function(value)
-        return type(value) == "number" and 0 <= value and value <= MAX_SIGMA
-      end),
-    },
+    { "sigma", kinds.within(0, MAX_SIGMA) },
   },
   options = { BORDER },
   help = "A Gaussian blur with the radius ceil(3 sigma). It keeps the type, rounded; `bit` gives `f32`.",
@@ -62,6 +59,10 @@ define {
   run = function(img, size, options)
     if size == 1 then
       return img
+    elseif img.type == "bit" and size <= MAX_MAJORITY_SIZE then
+      local half, slack = (size - 1) / 2, math.ceil(MAJORITY_SLACK / img.channels)
+      local source = pixel.pad(img, half, half, half + slack, half, options.border)
+      return core.apply("majority", { source }, { size = size }, core.shape(img))
     elseif img.type == "bit" then
       -- The rounded mean of zeros and ones is their majority.
       return core.cast(linear.box(img, size, size, options.border, "u8"), "bit")

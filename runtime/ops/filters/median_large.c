@@ -75,6 +75,26 @@ static Ranking rank_tile(Tile *tile, Plane in) {
   return (Ranking){tile->ranks, tile->places, tile->side, tile->size, count};
 }
 
+// The rank of the window's lower median, or of a NaN if it holds nothing else. Then moves down.
+SHARED u32 next_median(Slide *slide, Ranking ranking) {
+  count_row(slide, ranking, slide->y + ranking.size - 1, 1);
+  u32 median = ranking.numbers;
+  if (slide->numbers) {
+    int wanted = (slide->numbers - 1) / 2;
+    if (slide->below > wanted) {
+      while (slide->below > wanted)
+        slide->below -= in_window(slide, ranking, --slide->pivot);
+      median = slide->pivot;
+    } else {
+      while (slide->below <= wanted)
+        slide->below += in_window(slide, ranking, slide->pivot++);
+      median = slide->pivot - 1;
+    }
+  }
+  count_row(slide, ranking, slide->y++, -1);
+  return median;
+}
+
 // Leaves in `medians` the place of each.
 VECTORISED static void find_medians(u32 *medians, const Tile *tile, Ranking ranking) {
   u32 pivot = ranking.numbers / 2;

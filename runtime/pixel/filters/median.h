@@ -6,6 +6,14 @@
 #pragma once
 #include "pixel/plane.h"
 
+// On a GPU the lanes of a warp share a window.
+#ifdef __CUDACC__
+#define FOR_OWN_COLUMNS(i, size)                                                                   \
+  _Pragma("unroll 1") for (int i = threadIdx.x % 32; i < (size); i += 32)
+#else
+#define FOR_OWN_COLUMNS(i, size) for (int i = 0; i < (size); i++)
+#endif
+
 typedef struct Ranking {
   const u32 *ranks;  // Of the tile's samples, in rows of `side`.
   const u32 *places; // Of each rank.
@@ -27,7 +35,7 @@ SHARED int place_y(u32 place) { return (int)(place >> 16); }
 SHARED void count_row(Slide *slide, Ranking ranking, int y, int sign) {
   const u32 *row = ranking.ranks + (y * ranking.side + slide->x);
   int below = 0, numbers = 0;
-  for (int i = 0; i < ranking.size; i++) {
+  FOR_OWN_COLUMNS(i, ranking.size) {
     below += row[i] < slide->pivot;
     numbers += row[i] < ranking.numbers;
   }
@@ -47,24 +55,4 @@ SHARED int in_window(const Slide *slide, Ranking ranking, u32 rank) {
   u32 place = ranking.places[rank];
   return (int)((u32)(place_x(place) - slide->x) < (u32)ranking.size) &
          ((u32)(place_y(place) - slide->y) < (u32)ranking.size);
-}
-
-// The rank of the window's lower median, or of a NaN if it holds nothing else. Then moves down.
-SHARED u32 next_median(Slide *slide, Ranking ranking) {
-  count_row(slide, ranking, slide->y + ranking.size - 1, 1);
-  u32 median = ranking.numbers;
-  if (slide->numbers) {
-    int wanted = (slide->numbers - 1) / 2;
-    if (slide->below > wanted) {
-      while (slide->below > wanted)
-        slide->below -= in_window(slide, ranking, --slide->pivot);
-      median = slide->pivot;
-    } else {
-      while (slide->below <= wanted)
-        slide->below += in_window(slide, ranking, slide->pivot++);
-      median = slide->pivot - 1;
-    }
-  }
-  count_row(slide, ranking, slide->y++, -1);
-  return median;
 }

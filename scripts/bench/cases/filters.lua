@@ -138,6 +138,10 @@ for _, type in ipairs { "u8", "f32" } do
   convolve(9, type, 1)
 end
 
+median(15, "u16", 1)
+median(63, "u16", 1)
+median(5, "bit", 1)
+
 case("sobel dx", "f32", 1, function(a)
   return (a:sobel())
 end, function()
