@@ -47,6 +47,9 @@ describe("box", function()
       { 5, 4, 1, "u16", 201, 202, "reflect" },
       { 9, 2, 1, "u8", 4001, 3, "replicate" },
       { 150, 3, 1, "f32", 100, 2, 7 },
+      { 4500, 1, 2, "f32", 127, 1, "wrap" },
+      { 40, 40, 1, "f64", 64, 33, "replicate" },
+      { 5, 2, 9, "f32", 401, 3, "reflect" },
       { 6, 230, 3, "f32", 3, 101, "reflect" },
     } do
       local img = random:plain(case[1], case[2], case[3], case[4], true)

@@ -1,9 +1,13 @@
 // A block walks down a band of a strip, with running sums of its columns. For each row it takes
 // their prefix sums, of which a box is the difference of two. Sums may wrap.
+//
+// A narrow box has its WIDTH compiled in. Then the block is one warp, which needs no prefix sums
+// and whose first and last HALO lanes only lend their columns. Otherwise both are 0.
 #include "filters/box.cuh"
+#include "lanes.cuh"
 
 constexpr Type RESULT = Type(RESULT_TYPE);
-constexpr int CHANNELS = Input0::CHANNELS, MAX_WARPS = MAX_THREADS / 32;
+constexpr int CHANNELS = Input0::CHANNELS;
 
 // A gap after each thread's run spreads them over the banks.
 SHARED int spaced(u32 i) { return i + i / RUN; }
@@ -24,31 +28,13 @@ SHARED void rotate(Sum (&values)[CHANNELS], int by) {
 
 // Replaces each value by the sum of its channel in the strip so far.
 SHARED void scan(Sum (&values)[RUN]) {
-  __shared__ Sum warp_sums[MAX_WARPS][CHANNELS];
-  int lane = threadIdx.x % 32, warp = threadIdx.x / 32, phase = threadIdx.x * RUN % CHANNELS;
+  int phase = threadIdx.x * RUN % CHANNELS;
   Sum before[CHANNELS];
 #pragma unroll
   for (int i = 0; i < RUN; i++)
     before[i % CHANNELS] = values[i] += i < CHANNELS ? 0 : values[i - CHANNELS];
   rotate(before, phase);
-#pragma unroll
-  for (int c = 0; c < CHANNELS; c++) {
-    Sum sum = before[c];
-#pragma unroll
-    for (int step = 1; step < 32; step *= 2) {
-      Sum earlier = __shfl_up_sync(~0U, sum, step);
-      sum += lane >= step ? earlier : 0;
-    }
-    before[c] = sum - before[c];
-    if (lane == 31)
-      warp_sums[warp][c] = sum;
-  }
-  __syncthreads();
-#pragma unroll 1
-  for (int w = 0; w < warp; w++)
-#pragma unroll
-    for (int c = 0; c < CHANNELS; c++)
-      before[c] += warp_sums[w][c];
+  sums_before_thread(before);
   rotate(before, (CHANNELS - phase) % CHANNELS);
 #pragma unroll
   for (int i = 0; i < RUN; i++)
@@ -60,6 +46,49 @@ SHARED void share(Sum *strip, const Sum (&values)[RUN]) {
   for (int i = 0; i < RUN; i++)
     strip[threadIdx.x * (RUN + 1) + i] = values[i];
   __syncthreads();
+}
+
+// These two replace the sums of columns by those of boxes. The first box starts at `first`.
+SHARED void sum_wide(Sum (&values)[RUN], Sum *strip, int first, int width, bool wanted) {
+  scan(values);
+  share(strip, values);
+  const Sum *own = strip + threadIdx.x * (RUN + 1);
+  int low = first - CHANNELS, high = low + width * CHANNELS;
+  if (wanted)
+#pragma unroll
+    for (int i = 0; i < RUN; i++)
+      values[i] = own[spaced(high + i)] - own[spaced(low + i)];
+}
+
+SHARED void sum_narrow(Sum (&values)[RUN]) {
+  constexpr int REACH = MAX(WIDTH - 1, 0) * CHANNELS, FIRST = HALO * RUN - WIDTH / 2 * CHANNELS;
+  Sum columns[RUN + REACH];
+#pragma unroll
+  for (int i = 0; i < RUN + REACH; i++) {
+    Sum value = values[(FIRST + i) % RUN];
+    int lanes = (FIRST + i) / RUN - HALO;
+    columns[i] = lanes ? __shfl_sync(~0U, value, threadIdx.x + lanes) : value;
+  }
+#pragma unroll
+  for (int i = 0; i < RUN; i++) {
+    values[i] = i < CHANNELS ? 0 : values[i - CHANNELS] - columns[i - CHANNELS];
+#pragma unroll
+    for (int at = i < CHANNELS ? 0 : REACH; at <= REACH; at += CHANNELS)
+      values[i] += columns[i + at];
+  }
+}
+
+SHARED Run<RESULT, RUN> means_of(const Sum (&sums)[RUN], Box box) {
+  Run<RESULT, RUN> means = {};
+#pragma unroll
+  for (int i = 0; i < RUN; i++)
+    if constexpr (type_bits(RESULT) == 8 && !LONG_SUMS) { // Spares `set` a mask for each.
+      u32 mean = rounded_mean(box, sums[i], Division(DIVISION));
+      means.words[i / 4] = __funnelshift_r(means.words[i / 4], mean, 8);
+    } else {
+      means.set(i, MEAN(Sample<RESULT>, Sum, box, sums[i], Division(DIVISION)));
+    }
+  return means;
 }
 
 // Gives the columns outside the image their sums. The strip begins at sample `start`, and the
@@ -97,7 +126,7 @@ SHARED void start_sums(Sum (&sums)[RUN], const Input0 &in, Shape shape, int x, i
   add_rows(sums, in, x, (band + whole) * band_rows, band * band_rows + rows);
 }
 
-KERNEL __launch_bounds__(MAX_THREADS, 1)
+KERNEL __launch_bounds__(MAX_THREADS, BLOCKS)
     box(Shape shape, Box box, int strips, int strip_samples, int band_rows,
         const Vector<Sum, RUN> *bands, const __grid_constant__ Input0 in,
         const __grid_constant__ Output out) {
@@ -107,7 +136,8 @@ KERNEL __launch_bounds__(MAX_THREADS, 1)
   int samples = MIN(strip_samples, row_samples(out.out.shape) - left);
   int bottom = MIN(top + band_rows, out.out.shape.height);
   int first = left + box.left * CHANNELS, end = first + samples + (box.width - 1) * CHANNELS;
-  int start = (first - CHANNELS) & -RUN, x = start + threadIdx.x * RUN;
+  int start = WIDTH ? left - HALO * RUN : (first - CHANNELS) & -RUN, x = start + threadIdx.x * RUN;
+  u32 result = (threadIdx.x - HALO) * RUN; // The thread's first, within the strip.
   bool reads = x >= 0 && x < MIN(end, row_samples(shape));
 
   Sum sums[RUN] = {};
@@ -117,26 +147,18 @@ KERNEL __launch_bounds__(MAX_THREADS, 1)
     start_sums(sums, in, shape, x, tile_row(strips), box.height - 1, band_rows, bands);
   }
   for (int y = top; y < bottom; y++) {
+    add_row(sums, entering, 1), add_row(sums, leaving, -1);
     Sum values[RUN];
 #pragma unroll
     for (int i = 0; i < RUN; i++)
-      values[i] = sums[i] += (Sum)entering[i] - (Sum)leaving[i];
+      values[i] = sums[i];
     if (reads && y + 1 < bottom)
       entering = in.read<RUN>(x, y + box.height), leaving = in.read<RUN>(x, y);
     if (first < 0 || end > row_samples(shape))
       extend(values, strip, start, first, end, shape, box);
-    scan(values);
-    share(strip, values);
-    if (threadIdx.x * RUN >= samples)
-      continue;
-    const Sum *own = strip + threadIdx.x * (RUN + 1);
-    int low = first - CHANNELS - start, high = low + box.width * CHANNELS;
-    Run<RESULT, RUN> means = {};
-#pragma unroll
-    for (int i = 0; i < RUN; i++) {
-      Sum sum = own[spaced(high + i)] - own[spaced(low + i)];
-      means.set(i, MEAN(Sample<RESULT>, Sum, box, sum, Division(DIVISION)));
-    }
-    out.write<RUN>(left + threadIdx.x * RUN, y, means);
+    WIDTH ? sum_narrow(values)
+          : sum_wide(values, strip, first - start, box.width, result < samples);
+    if (result < samples)
+      out.write<RUN>(left + result, y, means_of(values, box));
   }
 }

@@ -1,51 +1,61 @@
-// A thread takes a run of a segment. It leaves the suffixes in the result on its way up, and adds
-// the next segment's prefixes on its way down.
+// A thread takes a run of a segment, in chunks of rows. On its way up it notes the suffix below
+// each chunk. On its way down it makes the chunk's own from that, and adds the next segment's
+// prefixes.
+#include "pixel/filters/box.h"
 #include "tile.cuh"
 
 constexpr Type TYPE = Input0::TYPE;
 typedef Sample<TYPE> T;
-constexpr int BATCH = 8; // Rows in flight.
+typedef Vector<f64, RUN> Sums;
 
-KERNEL __launch_bounds__(256)
-    column_sums(Plane out, int height, f64 divisor, const __grid_constant__ Input0 in) {
-  int x = thread_x() * RUN;
-  if (x >= row_samples(out.shape) || thread_y() >= CEIL_DIV(out.shape.height, height))
+KERNEL __launch_bounds__(THREADS) column_sums(Plane out, int height, f64 divisor, int chunks,
+                                              Sums *notes, const __grid_constant__ Input0 in) {
+  int runs = CEIL_DIV(row_samples(out.shape), RUN), columns = CEIL_DIV(runs, THREADS);
+  int run = tile_column(columns) * THREADS + threadIdx.x, x = run * RUN;
+  if (run >= runs)
     return;
-  int top = thread_y() * height, bottom = MIN(top + height, out.shape.height);
-  auto result = [&](int y) -> Vector<T, RUN> & { return vector_at<RUN>(ROW(T, out, y) + x); };
-  Run<TYPE, RUN> rows[BATCH];
-  Vector<T, RUN> suffixes[BATCH];
-
-  f64 suffix[RUN] = {}, prefix[RUN] = {};
-  for (int y = top + height - 1; y >= top; y -= BATCH) {
+  int top = tile_row(columns) * height, bottom = MIN(top + height, out.shape.height);
+  int last = top + height - 1;
+  auto note_below = [&](int y) -> Sums & {
+    return notes[((i64)tile_row(columns) * chunks + (y - top) / CHUNK) * runs + run];
+  };
+  Run<TYPE, RUN> own[CHUNK], next[CHUNK];
+  auto add_upwards = [&](Sums &suffix, int y) {
 #pragma unroll
-    for (int i = 0; i < BATCH; i++)
-      rows[i] = in.read<RUN>(x, MAX(y - i, top));
+    for (int i = 0; i < CHUNK; i++)
+      own[i] = in.read<RUN>(x, MIN(y + i, last));
 #pragma unroll
-    for (int i = 0; i < BATCH; i++) {
+    for (int i = CHUNK - 1; i >= 0; i--) {
+      Run<TYPE, RUN> rounded = {};
 #pragma unroll
       for (int s = 0; s < RUN; s++)
-        suffixes[i].at[s] = suffix[s] += rows[i][s];
-      if (y - i >= top && y - i < bottom)
-        result(y - i) = suffixes[i];
+        rounded.set(s, suffix.at[s] += y + i <= last ? own[i][s] : 0);
+      own[i] = rounded;
     }
+  };
+
+  Sums suffix = {}, prefix = {};
+  for (int y = top + (height - 1) / CHUNK * CHUNK; y > top; y -= CHUNK) {
+    add_upwards(suffix, y);
+    if (y - CHUNK < bottom)
+      note_below(y - CHUNK) = suffix;
   }
-  for (int y = top; y < bottom; y += BATCH) {
+  for (int y = top; y < bottom; y += CHUNK) {
+    suffix = y + CHUNK <= last ? note_below(y) : Sums{};
 #pragma unroll
-    for (int i = 0; i < BATCH; i++) {
-      rows[i] = in.read<RUN>(x, MIN(y + i, bottom - 1) + height - 1);
-      suffixes[i] = result(MIN(y + i, bottom - 1));
-    }
+    for (int i = 0; i < CHUNK; i++)
+      next[i] = in.read<RUN>(x, MIN(y + i, bottom - 1) + height - 1);
+    add_upwards(suffix, y);
 #pragma unroll
-    for (int i = 0; i < BATCH; i++) {
+    for (int i = 0; i < CHUNK; i++) {
+      Run<TYPE, RUN> result = {};
 #pragma unroll
       for (int s = 0; s < RUN; s++) {
-        prefix[s] += y + i > top ? rows[i][s] : 0;
-        f64 sum = prefix[s] + suffixes[i].at[s];
-        suffixes[i].at[s] = divisor == 1 ? sum : sum / divisor;
+        prefix.at[s] += y + i > top ? next[i][s] : 0;
+        result.set(s, FLOAT_MEAN(T, prefix.at[s] + own[i][s], divisor));
       }
       if (y + i < bottom)
-        result(y + i) = suffixes[i];
+        store(out, x, y + i, result);
     }
   }
 }

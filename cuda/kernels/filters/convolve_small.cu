@@ -32,7 +32,7 @@ KERNEL __launch_bounds__(THREADS)
   int x = threadIdx.x % 32 * RUN, y = threadIdx.x / 32 * EACH;
   if (left + x >= row_samples(out.out.shape))
     return;
-  Real sums[EACH][RUN] = {};
+  Real sums[EACH * RUN] = {};
 #pragma unroll
   for (int row = 0; row < EACH + HEIGHT - 1; row++) {
     Real values[PIECES * PIECE], across[RUN] = {};
@@ -46,13 +46,12 @@ KERNEL __launch_bounds__(THREADS)
     weigh_row(across, values, weights.at);
 #pragma unroll
     for (int tap = MAX(row - EACH + 1, 0); tap <= MIN(row, HEIGHT - 1); tap++)
-      if (SEPARABLE)
+      if (Real *own = sums + (row - tap) * RUN; SEPARABLE)
 #pragma unroll
         for (int i = 0; i < RUN; i++)
-          sums[row - tap][i] = fma(weights.at[WIDTH + tap], across[i], sums[row - tap][i]);
+          own[i] = fma(weights.at[WIDTH + tap], across[i], own[i]);
       else
-        weigh_row(sums[row - tap], values, weights.at + tap * WIDTH);
-    if (int done = row - (HEIGHT - 1); done >= 0)
-      write_sums<RUN>(out, left + x, top + y + done, sums[done]);
+        weigh_row(own, values, weights.at + tap * WIDTH);
   }
+  write_sums<RUN>(out, left + x, top + y, sums);
 }

@@ -53,8 +53,6 @@ SHARED void weigh(Real (&sums)[COUNT], const Real *weights, int taps, Get get) {
 // Rows of N samples from (x, y) downwards.
 template <int N, int COUNT>
 SHARED void write_sums(const Output &out, int x, int y, const Real (&sums)[COUNT]) {
-#pragma unroll
-  for (int i = 0; i < COUNT / N; i++)
-    if (y + i < out.out.shape.height)
-      out.write<N>(x, y + i, cast_to_run<RESULT, N>(sums + i * N));
+  write_rows<N, COUNT / N>(out, x, y, 0, out.out.shape.height,
+                           [&](int i) { return cast_to_run<RESULT, N>(sums + i * N); });
 }

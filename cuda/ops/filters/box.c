@@ -4,6 +4,9 @@
 enum { WARP = 32, MAX_THREADS = 512, RESIDENT_THREADS = 1024 };
 enum { FEWEST_ROWS = 8, USUAL_ROWS = 20, MOST_ROWS = 64 }; // Of a band.
 
+// Each narrow box costs a compile, and a loop over sizes can afford some sixteen.
+enum { NARROW_WIDTH = 15, MOST_HALO_LANES = 4, NARROW_BLOCKS = 24, NARROW_ROWS = 12 };
+
 typedef struct Strips {
   int count, samples, threads;
 } Strips;
@@ -28,10 +31,15 @@ static bool box(Task *task) {
   Box box = box_of(task);
   bool long_sums = needs_long_sums(task);
   int size = long_sums ? 8 : 4, run = !long_sums && type_size(task->shape.type) == 1 ? 16 : 8;
-  Strips strips = cut_into_strips(row_samples(task->shape), box.width * shape.channels, run);
+  int samples = row_samples(task->shape), halo = CEIL_DIV(-box.left * shape.channels, run);
+  bool narrow = box.width <= NARROW_WIDTH && halo > 0 && halo <= MOST_HALO_LANES;
+  int room = (WARP - 2 * halo) * run;
+  Strips strips = narrow ? (Strips){CEIL_DIV(samples, room), room, WARP}
+                         : cut_into_strips(samples, box.width * shape.channels, run);
   i64 filling = (i64)task->shape.height * strips.count * strips.threads / RESIDENT_THREADS /
                 gpu.multiprocessors;
-  int band_rows = (int)CLAMP(filling, FEWEST_ROWS, CLAMP(box.height / 8, USUAL_ROWS, MOST_ROWS));
+  int usual = CLAMP(box.height / 8, narrow ? NARROW_ROWS : USUAL_ROWS, MOST_ROWS);
+  int band_rows = (int)CLAMP(filling, FEWEST_ROWS, usual);
 
   void *bands = NULL;
   if (box.height > 3 * band_rows) {
@@ -52,7 +60,10 @@ static bool box(Task *task) {
       .kernel = "box",
       .constants = {{"RUN", run},
                     {"LONG_SUMS", long_sums},
-                    {"MAX_THREADS", MAX_THREADS},
+                    {"WIDTH", narrow ? box.width : 0},
+                    {"HALO", narrow ? halo : 0},
+                    {"MAX_THREADS", narrow ? WARP : MAX_THREADS},
+                    {"BLOCKS", narrow ? NARROW_BLOCKS : 1},
                     {"DIVISION", division_for(box, shape.type)},
                     {"RESULT_TYPE", task->shape.type}},
       .grid =
@@ -64,4 +75,21 @@ static bool box(Task *task) {
   });
 }
 
+static bool row_sums(Task *task) {
+  enum { EACH = 16 };
+  Shape shape = task->shape;
+  int width = task->inputs[0].shape.width - shape.width + 1;
+  Strips strips = cut_into_strips(row_samples(shape), width * shape.channels, EACH);
+  return launch(&(Launch){
+      .file = "filters/row_sums.cu",
+      .kernel = "row_sums",
+      .constants = {{"EACH", EACH}, {"MAX_THREADS", MAX_THREADS}},
+      .grid = one_block_per_tile(strips.count, shape.height, strips.threads),
+      .shared = (strips.threads + WARP) * EACH * type_size(shape.type),
+      .arguments = {&task->out, &width, &strips.count, &strips.samples},
+      .reads = {&task->inputs[0].program},
+  });
+}
+
 CUDA_SCHEDULE(box, box);
+CUDA_SCHEDULE(row_sums, row_sums);

@@ -7,8 +7,10 @@ local types = require "gpuimg.types"
 
 local linear = {}
 
--- What the kernels of convolve_tile and box can hold on any GPU.
+-- What the kernels of convolve_tile, box and row_sums can hold on any GPU.
 local TILE_WEIGHTS, TILE_BYTES, STRIP_SAMPLES = 256, 64 * 1024, 3584
+-- Up to this width plus height, a box of floats adds its samples one by one, in one pass.
+local SHORT_SIDES = 40
 
 ---The image with the pixels around it that a window reads.
 ---@param img gpuimg.Image
@@ -69,8 +71,13 @@ function linear.separable(img, across, down, border, name)
     local source = linear.bordered(img, #across, #down, border)
     return weigh("convolve_tile", source, { weights = across, width = #across, down = down }, name)
   end
-  local source = linear.bordered(geometry.transpose(img), 1, #across, border)
-  local sums = weigh("convolve_columns", source, { weights = across, width = 1 }, types.arithmetic(img))
+  local sums
+  if fits_tile(img, #across, 1, #across) then
+    sums = linear.convolve(img, { across }, border)
+  else
+    local turned = linear.bordered(geometry.transpose(img), 1, #across, border)
+    sums = geometry.transpose(weigh("convolve_columns", turned, { weights = across, width = 1 }, types.arithmetic(img)))
+  end
   if type(border) == "number" then
     local total = 0
     for _, weight in ipairs(across) do
@@ -78,8 +85,7 @@ function linear.separable(img, across, down, border, name)
     end
     border = core.cast_number(border, img.type) * total
   end
-  source = linear.bordered(geometry.transpose(sums), 1, #down, border)
-  return weigh("convolve_columns", source, { weights = down, width = 1 }, name)
+  return weigh("convolve_columns", linear.bordered(sums, 1, #down, border), { weights = down, width = 1 }, name)
 end
 
 ---@param img gpuimg.Image
@@ -100,13 +106,12 @@ function linear.gaussian(img, sigma, radius, border, name)
   return linear.separable(img, weights, weights, border, name)
 end
 
----@param weight number
 ---@param count integer
 ---@return number[]
-local function repeated(weight, count)
+local function ones(count)
   local weights = {}
   for i = 1, count do
-    weights[i] = weight
+    weights[i] = 1
   end
   return weights
 end
@@ -137,26 +142,36 @@ end
 
 ---@param img gpuimg.Image
 ---@param width integer
+---@param border gpuimg.Border
+---@param real gpuimg.Type
+---@return gpuimg.Image
+local function row_sums(img, width, border, real)
+  if width == 1 then
+    return core.cast(img, real)
+  elseif width * img.channels > STRIP_SAMPLES then
+    return geometry.transpose(column_sums(core.cast(geometry.transpose(img), real), width, 1, border))
+  end
+  local source = linear.bordered(core.cast(img, real), width, 1, border)
+  return core.apply("row_sums", { source }, {}, img.width, img.height, img.channels, real)
+end
+
+---@param img gpuimg.Image
+---@param width integer
 ---@param height integer
 ---@param border gpuimg.Border
 ---@param name gpuimg.Type The image's, or a float.
 ---@return gpuimg.Image
 function linear.box(img, width, height, border, name)
   local float, area = types.info[img.type].float, width * height
-  local narrow = types.info[img.type].bits <= 16
   if area == 1 then
     return core.cast(img, name)
-  elseif narrow and name == img.type and math.max(width, height) <= 5 and area % 2 == 1 then
-    -- An odd area keeps means so far from ties that f32 rounds them rightly.
-    return linear.separable(img, repeated(1, width), repeated(1 / area, height), border, name)
   elseif not float and img.channels <= pixel.NARROW_CHANNELS and width * img.channels <= STRIP_SAMPLES then
     return box_of_integers(img, width, height, border, name)
-  elseif float and width + height <= 96 and fits_tile(img, width, height, width + height) then
-    return core.cast(linear.separable(img, repeated(1, width), repeated(1, height), border, img.type) / area, name)
+  elseif float and width + height <= SHORT_SIDES and fits_tile(img, width, height, width + height) then
+    return core.cast(linear.separable(img, ones(width), ones(height), border, img.type) / area, name)
   end
   local constant = type(border) == "number" and core.cast_number(border, img.type)
-  local turned = core.cast(geometry.transpose(img), float and img.type or "f64")
-  local sums = geometry.transpose(column_sums(turned, width, 1, constant or border))
+  local sums = row_sums(img, width, constant or border, float and img.type or "f64")
   return core.cast(column_sums(sums, height, area, constant and constant * width or border), name)
 end
 

@@ -84,6 +84,8 @@ typedef struct Loops {
   }                                                                                                \
   VECTORISED static void sum_across_##S(void *sums, const void *columns, int width, int channels,  \
                                         i64 samples) {                                             \
+    if (width == 5)                                                                                \
+      return add_columns_##S(sums, columns, channels, samples, 5);                                 \
     if (width <= 4)                                                                                \
       return WITH_FEW(add_columns_##S, width, sums, columns, channels, samples);                   \
     add_columns_##S(sums, columns, channels, channels, width);                                     \

@@ -4,6 +4,7 @@
 // `divisor`. The input comes with its border, and both it and the result are floats of one type.
 #include "base/settings.h"
 #include "cpu/rows.h"
+#include "pixel/filters/box.h"
 #include <string.h>
 
 enum { FEWEST_SAMPLES = 1024, MOST_SAMPLES = 4096, STRIPS_PER_THREAD = 4 };
@@ -15,7 +16,7 @@ enum { FEWEST_SAMPLES = 1024, MOST_SAMPLES = 4096, STRIPS_PER_THREAD = 4 };
     INDEPENDENT for (int i = 0; i < samples; i++) {                                                \
       sums[i] += row ? ((const T *)row)[i] : 0;                                                    \
       f64 sum = addend ? sums[i] + ((const T *)addend)[i] : sums[i];                               \
-      ((T *)out)[i] = (T)(divisor == 1 ? sum : sum / divisor);                                     \
+      ((T *)out)[i] = divisor == 1 ? (T)sum : FLOAT_MEAN(T, sum, divisor);                         \
     }                                                                                              \
   }
 FLOAT_TYPES(DEFINE_STEP, )

@@ -1,4 +1,4 @@
-// The mean of a box of integers, from its exact sum. Both C and CUDA.
+// The mean of a box, from its sum, which for integers is exact. Both C and CUDA.
 #pragma once
 #include "pixel/cast.h"
 #include "pixel/source.h"
@@ -22,10 +22,14 @@ typedef enum Division { BY_RECIPROCAL, WITHOUT_TIES, WITH_TIES } Division;
 // Ties go to even. `lowest` is even too.
 SHARED u32 rounded_mean(Box box, u32 sum, Division division) {
   if (division == BY_RECIPROCAL)
-    return BITS_OF(fma(small_to_f32((i32)sum), box.reciprocal, 12582912.0F));
+    return BITS_OF(fma((f32)(i32)sum, box.reciprocal, ROUNDER));
   u32 biased = sum + box.bias, mean = (u32)((u64)biased * box.multiplier >> 32) >> box.shift;
   return (division == WITH_TIES && mean * (u32)box.area == biased ? mean & ~1U : mean) + box.lowest;
 }
+
+// The mean of floats of type T, from their sum in f64. That leaves an f32 room for a second
+// rounding.
+#define FLOAT_MEAN(T, sum, count) (T)(sizeof(T) == 4 ? (sum) * (1 / (count)) : (sum) / (count))
 
 // As an R, from a sum of type S.
 #define MEAN(R, S, box, sum, division)                                                             \
