@@ -112,10 +112,10 @@ AVX2 SHARED void split_by(int size, void *const *planes, const u8 *in, i64 bytes
     out[c] = planes[c], order[c] = in_both_lanes(orders[channels][size].to_plane[c]);
   }
   IN_BLOCKS(at, bytes, VECTOR, {
-    const __m128i *lanes = (const void *)(in + at * channels);
+    const __m256i *vectors = (const void *)(in + at * channels);
     UNROLLED for (int c = 0; c < channels; c++) {
-      v[c] = two_lanes(load_vector(lanes + c / 2 * 2), c % 2,
-                       load_vector(lanes + (channels + c) / 2 * 2), (channels + c) % 2);
+      v[c] = two_lanes(load_vector(vectors + c / 2), c % 2,
+                       load_vector(vectors + (channels + c) / 2), (channels + c) % 2);
       v[c] = channels == 3 ? v[c] : _mm256_shuffle_epi8(v[c], order[0]);
     }
     if (channels != 3)
