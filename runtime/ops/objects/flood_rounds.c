@@ -87,10 +87,8 @@ bool run_flood(Task *task, const Flooder *flooder) {
     return false;
   if (rounds.flood.watershed)
     count_steps(&rounds);
-  sweep(&rounds, SWEEP_descend, NULL, rounds.unfinished);
+  sweep(&rounds, SWEEP_descend, NULL, rounds.passes);
   for (const u32 *joined = NULL; end_round(&rounds, joined); joined = rounds.roots) {
-    if (!joined)
-      sweep(&rounds, SWEEP_find_passes, NULL, rounds.passes);
     sweep(&rounds, SWEEP_offer_pass, rounds.passes, rounds.passes);
     sweep(&rounds, SWEEP_choose, rounds.roots, rounds.roots);
     sweep(&rounds, SWEEP_join, rounds.roots, rounds.roots);

@@ -29,7 +29,7 @@ typedef struct Flood {
   u32 *parents; // A basin is named by its root.
   u32 *passes;  // For a root: the first pixel at which it meets another basin, or FLOODED.
   u32 *targets; // For a root: the basin beyond its pass.
-  u8 *ways;     // For a pass: a bit for each earlier neighbour that may lead to another basin.
+  u8 *ways;     // For a pass: a bit for each neighbour that may lead to another basin.
 
   // Watershed: across its plateau, to a marker or a pixel with a lower neighbour.
   u32 *steps, step, *next_front;
@@ -63,12 +63,17 @@ SHARED void note_life(const Flood *flood) {
     POKE(*flood->last_live_sweep, flood->sweep);
 }
 
+// The eight around a pixel are numbered clockwise from the top, so the odd ones are its corners.
+enum { SIDES = 0x55, CORNERS = 0xAA };
+SHARED bool is_neighbour(const Flood *flood, int n) {
+  return n % 2 == 0 || flood->connectivity == 8;
+}
 #define EACH_NEIGHBOUR(n, flood)                                                                   \
-  UNROLLED for (int n = 0; (n) < 8; (n)++) if ((n) < (flood)->connectivity)
+  UNROLLED for (int n = 0; (n) < 8; (n)++) if (is_neighbour(flood, n))
 
 SHARED u32 neighbour(const Flood *flood, u32 i, int n) {
   // A digit for each, from the right: its column and its row in the 3x3 square.
-  enum { COLUMNS = 0x20201201, ROWS = 0x22002110 };
+  enum { COLUMNS = 0x00012221, ROWS = 0x01222100 };
   return i + ((ROWS >> 4 * n & 3) - 1) * flood->stride + (COLUMNS >> 4 * n & 3) - 1;
 }
 
@@ -103,7 +108,7 @@ SHARED u32 basin_of(const Flood *flood, u32 i) {
 // The sweeps. Each visits a set of pixels in any order, and says which of them are left.
 #define SWEEPS(X)                                                                                  \
   X(find_shores)                                                                                   \
-  X(cross_plateaus) X(descend) X(shortcut) X(retire) X(find_passes) X(offer_pass) X(choose) X(join)
+  X(cross_plateaus) X(descend) X(shortcut) X(retire) X(offer_pass) X(choose) X(join)
 #define SWEEP_CONSTANT(name) SWEEP_##name,
 typedef enum Sweep { SWEEPS(SWEEP_CONSTANT) } Sweep;
 
@@ -135,13 +140,39 @@ SHARED bool cross_plateaus(const Flood *flood, u32 i) {
   return false;
 }
 
-// The first round, in which a dry pixel is its own pass.
+SHARED u32 clockwise(u32 ring, int by) { return (ring * 0x101) >> (8 - by) & 0xFF; }
+
+// The first, clockwise, of each connected group of these neighbours. A whole ring gives none.
+SHARED u32 first_of_each_group(const Flood *flood, u32 ring) {
+  u32 flanked = CORNERS & clockwise(ring, 1) & clockwise(ring, 7);
+  ring = flood->connectivity == 8 ? ring | flanked : ring & (SIDES | flanked);
+  return ring & ~clockwise(ring, 1);
+}
+
+// The first round, in which a dry pixel is its own pass. Leaves the passes of the later rounds.
+// Earlier neighbours that touch have met before the water reaches the pixel. So those passes are
+// only the saddles, which lie between two groups of them, and the pixels that begin flooded.
 SHARED bool descend(const Flood *flood, u32 i) {
-  Turn lowest = turn_of(flood, i);
-  if (flood->passes[i] != FLOODED)
-    EACH_NEIGHBOUR(n, flood) lowest = earlier_of(lowest, turn_of(flood, neighbour(flood, i, n)));
-  flood->parents[i] = (u32)lowest.tie;
-  return false;
+  Turn own = turn_of(flood, i), lowest = own;
+  u32 earlier = 0;
+  if (!is_wall(flood, i)) {
+    UNROLLED
+    for (int n = 0; n < 8; n++) {
+      Turn turn = turn_of(flood, neighbour(flood, i, n));
+      earlier |= (u32)precedes(turn, own) << n;
+      if (is_neighbour(flood, n))
+        lowest = earlier_of(lowest, turn);
+    }
+  }
+  bool flooded = flood->passes[i] == FLOODED;
+  u32 ways = first_of_each_group(flood, earlier);
+  if (flooded)
+    ways = ways ? ways : earlier & 1;
+  else if (count_bits(ways) < 2)
+    ways = 0;
+  flood->parents[i] = flooded ? i : (u32)lowest.tie;
+  flood->ways[i] = (u8)ways;
+  return ways;
 }
 
 // Leaves those that may not point at their root yet. Short walks, repeated, shorten a long path
@@ -191,21 +222,6 @@ SHARED bool offer_to(const Flood *flood, u32 basin, Turn pass) {
     seen = found;
   }
   return true;
-}
-
-// A pixel is a pass between its basin and those of its earlier neighbours. Leaves the passes.
-SHARED bool find_passes(const Flood *flood, u32 i) {
-  if (is_wall(flood, i))
-    return false;
-  u32 strangers = 0, earlier = 0;
-  EACH_NEIGHBOUR(n, flood)
-  strangers |= (u32)(flood->parents[neighbour(flood, i, n)] != flood->parents[i]) << n;
-  if (!strangers)
-    return false;
-  EACH_NEIGHBOUR(n, flood)
-  earlier |= (u32)precedes(turn_of(flood, neighbour(flood, i, n)), turn_of(flood, i)) << n;
-  flood->ways[i] = (u8)(strangers & earlier);
-  return strangers & earlier;
 }
 
 // Leaves the passes of dry basins.
