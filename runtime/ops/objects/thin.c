@@ -8,7 +8,7 @@ SHARED u32 thin_words(const Thinning *thinning, const u32 *restrict from, u32 *r
                       int count) {
   u32 changed = 0;
   for (int i = 0; i < count; i++) {
-    u32 removed = removable(thinning, from + i);
+    u32 removed = removable(from + i, thinning->columns + 2, thinning->round);
     to[i] = from[i] ^ removed;
     changed |= removed;
   }
@@ -43,7 +43,7 @@ static bool thin(Task *task) {
   for (int y = 0; y < thinning.rows; y++)
     for (int x = 0; x < thinning.columns; x++)
       thinning.from[in_margin(thinning.columns, x, y)] = mask_word(task->inputs[0].plane, x, y);
-  for (; is_recent(&thinning, *thinning.latest); next_step(&thinning))
+  for (; is_recent(&thinning, *thinning.latest); next_round(&thinning))
     if (!run_in_bands(task, thinning.tiles_down, 8LL * thinning.columns * THIN_TILE_ROWS, 0,
                       thin_tiles, &thinning))
       return false;
