@@ -14,20 +14,19 @@ SHARED void join_lanes(Part &part) {
 #pragma unroll
     for (int i = 0; i < EDGE_COUNT; i++)
       other.edges[i] = __shfl_xor_sync(~0U, part.own.edges[i], step);
-    if (__shfl_xor_sync(~0U, part.row, step) != part.row)
+    if (__shfl_xor_sync(~0U, part.own.label, step) != part.own.label)
       continue;
     if (lane & step)
-      part.row = 0;
+      part.own.label = 0;
     else
       merge_part(&part.own, &other);
   }
 }
 
-// A thread for THREAD_ROWS pixels of a column, in whole warps.
-KERNEL measure_regions(Plane table, Shape shape, const __grid_constant__ Input0 labels,
+// A thread for `rows` pixels of a column, in whole warps.
+KERNEL measure_regions(Plane table, Shape shape, int rows, const __grid_constant__ Input0 labels,
                        const __grid_constant__ Input1 values) {
-  constexpr int BATCH = 8;
-  int x = thread_x(), top = thread_y() * THREAD_ROWS, end = MIN(top + THREAD_ROWS, shape.height);
+  int x = thread_x(), top = thread_y() * rows, end = MIN(top + rows, shape.height);
   bool going = x < shape.width && !*(volatile u32 *)&OVERFLOWED(table);
   Part part = {};
   for (; going && top < end; top += BATCH) {
@@ -46,6 +45,7 @@ KERNEL measure_regions(Plane table, Shape shape, const __grid_constant__ Input0 
           add_intensity(&part, (Pass)PASS, value[i]);
       }
   }
-  join_lanes(part);
+  if (__any_sync(~0U, part.own.label))
+    join_lanes(part);
   commit_part(&part, table, (Pass)PASS);
 }

@@ -1,16 +1,19 @@
 #include "ops/objects/regions.h"
 #include "cuda/launch.h"
 
-enum { THREAD_ROWS = 64, RUN = 4 };
+enum { BATCH = 8, MOST_ROWS = 32, THREADS_PER_MULTIPROCESSOR = 2048, RUN = 4 };
 
 static bool measure(Task *task, Pass pass) {
   const Input *labels = &task->inputs[0], *values = &task->inputs[task->input_count - 1];
+  i64 threads = (i64)gpu.multiprocessors * THREADS_PER_MULTIPROCESSOR;
+  i64 share = (i64)labels->shape.width * labels->shape.height / threads;
+  int rows = CLAMP(share / BATCH * BATCH, BATCH, MOST_ROWS);
   return launch(&(Launch){
       .file = "objects/regions.cu",
       .kernel = "measure_regions",
-      .constants = {{"PASS", pass}, {"THREAD_ROWS", THREAD_ROWS}},
-      .grid = cover(labels->shape.width, CEIL_DIV(labels->shape.height, THREAD_ROWS)),
-      .arguments = {&task->out, &labels->shape},
+      .constants = {{"PASS", pass}, {"BATCH", BATCH}},
+      .grid = cover(labels->shape.width, CEIL_DIV(labels->shape.height, rows)),
+      .arguments = {&task->out, &labels->shape, &rows},
       .reads = {&labels->program, &values->program},
   });
 }

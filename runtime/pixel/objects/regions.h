@@ -65,7 +65,6 @@ typedef enum Pass { PASS_SHAPES, PASS_INTEGERS, PASS_EXTREMES, PASS_FLOATS } Pas
 // A thread's sums since the label last changed. Zeros at first.
 typedef struct Part {
   Region own;
-  u32 row; // With a pointer here, CUDA would not know which memory its atomics are on.
   f64 scale;
 } Part;
 
@@ -78,10 +77,12 @@ SHARED void merge_part(Region *into, const Region *part) {
     into->edges[i] = MAX(into->edges[i], part->edges[i]);
 }
 
-SHARED void commit_part(const Part *part, Plane table, Pass pass) {
-  if (!part->row)
-    return;
-  Region *whole = table_row(table, part->row);
+// False if the table has no room for it.
+SHARED bool commit_part(const Part *part, Plane table, Pass pass) {
+  u32 row = part->own.label ? row_of(table, part->own.label) : 0;
+  if (!row)
+    return !part->own.label;
+  Region *whole = table_row(table, row);
   // Most maxima need no raising. Reading them all first takes one wait for memory, not six.
   u64 extremes[EXTREME_COUNT];
   u32 edges[EDGE_COUNT];
@@ -98,18 +99,19 @@ SHARED void commit_part(const Part *part, Plane table, Pass pass) {
   for (int i = 0; i < EDGE_COUNT && pass != PASS_EXTREMES; i++)
     if (part->own.edges[i] > edges[i])
       ATOMIC_RAISE(whole->edges[i], part->own.edges[i]);
+  return true;
 }
 
-// Goes on with this label, which is not 0. False if the table has no room for it.
+// Goes on with this label, which is not 0. False if the table has had no room.
 SHARED bool continue_part(Part *part, Plane table, Pass pass, i32 label) {
   if (label == part->own.label)
     return true;
-  commit_part(part, table, pass);
+  bool room = commit_part(part, table, pass);
   Region empty = {{0}, {0}, {0}, label, {0}};
   part->own = empty;
-  part->row = row_of(table, label);
-  part->scale = digit_scale(table_row(table, part->row), pass == PASS_FLOATS);
-  return part->row;
+  if (pass == PASS_FLOATS)
+    part->scale = digit_scale(table_row(table, row_of(table, label)), true);
+  return room;
 }
 
 // Adds `count` pixels of a row.
