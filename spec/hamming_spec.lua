@@ -25,6 +25,15 @@ describe("census", function()
     end
   end)
 
+  it("finds neither zero below the other, and NaN below nothing", function()
+    local row = gi.from_table(
+      { { -0.0, 1, 0, 1, 0 / 0, 1, math.huge, 1, math.huge, 1, 1e-44, 1, 2e-44 } },
+      { type = "f32" }
+    )
+    local bits = row:census({ width = 3, height = 1 }):crop(1, 0, 11, 1)
+    assert.same({ { 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1 } }, bits:to_table())
+  end)
+
   it("takes any odd window and every border", function()
     local random = seeded(2)
     for _, case in ipairs {
@@ -95,9 +104,9 @@ describe("hamming_cost", function()
       { "u32", 2, 40, 24, 3 },
       { "i32", 7, 13, 16, 2 ^ 40 },
       { "u8", 31, 21, 7, -2 ^ 40 },
-      { "u8", 3, 270, 6, 0 },
+      { "u8", 3, 1030, 6, 0 },
       { "bit", 255, 11, 5, -1 },
-      { "bit", 1, 70, 16, 0 },
+      { "bit", 1, 1100, 16, 0 },
       { "i16", 1, 19, 16, 1 },
       { "f64", 3, 10, 8, 0 },
     } do

@@ -8,7 +8,6 @@
 #include "pixel/stereo/signature.h"
 
 constexpr int PIXEL_BITS = BITS ? BITS : 8 * sizeof(Feature), WORDS = CEIL_DIV(PIXEL_BITS, 32);
-constexpr int PIXELS = WORDS <= 2 ? 8 : 4;
 
 // Each half coarsened, and moved to its nibble.
 SHARED u32 coarse_pair(u32 pair, int nibble) {
@@ -23,6 +22,7 @@ KERNEL cost_volume(Plane out, Plane left, Plane right, int lowest, int tile, int
       runs = count / RUN;
   int first = blockIdx.x % columns * tile, y = blockIdx.x / columns;
   int pixels = min(tile, width - first);
+#pragma unroll 4
   for (int i = threadIdx.x; i < pixels + count - 1; i += blockDim.x) {
     int x = CLAMP((i64)first - lowest - (count - 1) + i, 0, width - 1);
 #pragma unroll
