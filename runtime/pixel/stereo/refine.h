@@ -11,7 +11,7 @@
 enum { CHOICES = 5, LONGEST_RUN = 8 };
 
 typedef struct Refinement {
-  Plane disparity, guide; // f32 and four u8, each with a margin of `radius`.
+  Plane disparity, guide; // f32 and u8 red, green, blue, blue, each with a margin of `radius`.
   int radius;
   f32 colour_falloff, space_falloff; // One over the squared distance at which weights end.
 } Refinement;
@@ -19,8 +19,11 @@ typedef struct Refinement {
 SHARED bool is_known(f32 disparity) { return disparity - disparity == 0; }
 
 // The greatest difference in red, green or blue.
-// With MAX(d, -d) in place of abs, CUDA 13.0 compiles this wrongly for sm_90.
 SHARED int colour_distance(u32 a, u32 b) {
+#ifdef __CUDACC__
+  u32 each = __vabsdiffu4(a, b);
+  return __vimax3_u32(each & 255, __byte_perm(each, 0, 0x4441), each >> 24);
+#else
   int most = 0;
   UNROLLED
   for (int shift = 0; shift < 24; shift += 8) {
@@ -28,6 +31,7 @@ SHARED int colour_distance(u32 a, u32 b) {
     most = MAX(most, distance);
   }
   return most;
+#endif
 }
 
 // Close to a Gaussian, but the same on every device.
