@@ -66,20 +66,6 @@ static bool is_select(const Instruction *at) {
   return at->opcode == OP_FORMULA && at->index == FORMULA_select;
 }
 
-static bool is_constant(const Builder *b, int index, u64 bits) {
-  return b->code[index].opcode == OP_CONSTANT &&
-         b->program->constants[b->code[index].index] == bits;
-}
-
-// The mask of a select between on and off, which is how a paste says where its source lies.
-static int plain_mask(const Builder *b, int index) {
-  const Instruction *at = &b->code[index];
-  return is_select(at) && at->type == TYPE_bit && is_constant(b, at->operands[1], 1) &&
-                 is_constant(b, at->operands[2], 0)
-             ? at->operands[0]
-             : index;
-}
-
 // The instruction that a channel comes from, before any pick, spread or join, and its channel
 // there.
 static int origin(const Builder *b, int index, int *channel) {
@@ -168,11 +154,10 @@ static Value *by_mask(Builder *b, int index) {
                      TYPE_bit);
   if (b->code[mask].type != TYPE_bit || b->code[mask].channels > 1)
     return NULL;
-  const Instruction *plain = &b->code[plain_mask(b, mask)];
   Step step = {DO_OVERLAY, .operands = {unpacked(b, at->operands[1])}};
   step.operands[1] = unpacked(b, at->operands[2]);
-  if (plain->opcode == OP_INSIDE) {
-    step.source = &b->program->sources[plain->index];
+  if (b->code[mask].opcode == OP_INSIDE) {
+    step.source = &b->program->sources[b->code[mask].index];
   } else {
     step.action = DO_CHOOSE, step.operands[2] = packed(b, mask);
     step.chooser = chooser_new(b->band, at->channels * type_size(at->type));
@@ -276,7 +261,6 @@ static Value *unpacked(Builder *b, int index) {
 }
 
 static Value *packed(Builder *b, int index) {
-  index = plain_mask(b, index);
   Made *made = &b->made[index];
   return made->packed = made->packed ? made->packed : add_packed(b, index, packing_step(b, index));
 }

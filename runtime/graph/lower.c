@@ -101,6 +101,10 @@ static int lower_view(Lowering *l, const Node *node, Frame frame) {
   Shape mask = {.channels = shape.type == TYPE_bit ? shape.channels : 1, .type = TYPE_bit};
   int inside =
       convert(l, emit_source(l, OP_INSIDE, mask, -1, frame, 0), mask, shape.type, shape.channels);
+  // This is how a paste says where its source lies.
+  if (input->kind == NODE_CONSTANT && shape.type == TYPE_bit &&
+      sample_encode(TYPE_bit, input->value) > sample_encode(TYPE_bit, view.fill))
+    return inside;
   int value = lower_node(l, input, (Frame){without_fill(frame.x), without_fill(frame.y)});
   int fill = emit_constant(l, shape.type, shape.channels, view.fill);
   return emit(
