@@ -49,6 +49,15 @@ describe("rows of any length", function()
     end)
   end)
 
+  it("run on into the next where there is no gap between them", function()
+    trials.run(6, 3, 27, function(trial)
+      trial.width, trial.height = 128, trial.number == 1 and 600 or 5
+      local a, b = trial:plain(), trial:plain()
+      plain.check(pixels.lt(a, b), a:image():lt(b:image()))
+      plain.check(pixels.crop(pixels.maximum(a, b), 0, 1, 128, 3), a:image():maximum(b:image()):crop(0, 1, 128, 3))
+    end)
+  end)
+
   it("are reversed", function()
     at_each_width(5, function(trial)
       local img = trial:plain()
