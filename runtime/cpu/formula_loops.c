@@ -79,3 +79,32 @@ Loop cast_loop(Type to, Type from) {
   Loop mixed = mixed_cast_loop(to, from);
   return mixed ? mixed : loops[to][from];
 }
+
+// Processors have no shift of bytes, but a whole word can be shifted and then masked.
+#define DEFINE_SHIFT(T, name, operator)                                                            \
+  VECTORISED static void uniform_##name##_##T(void *restrict out, const void *as, const void *bs,  \
+                                              const void *cs, i64 samples) {                       \
+    (void)cs;                                                                                      \
+    u32 count = *(const T *)bs, kept = count < 8 * sizeof(T) ? (T)((T)-1 operator count) : 0;      \
+    u32 mask = kept * (u32)(ALL_BITS(u32) / ALL_BITS(T)), word;                                    \
+    i64 words = samples * (i64)sizeof(T) / 4;                                                      \
+    count %= 32;                                                                                   \
+    for (i64 i = 0; i < words; i++) {                                                              \
+      memcpy(&word, (const u8 *)as + 4 * i, 4);                                                    \
+      word = word operator count & mask;                                                           \
+      memcpy((u8 *)out + 4 * i, &word, 4);                                                         \
+    }                                                                                              \
+    for (i64 i = words * 4 / (i64)sizeof(T); i < samples; i++)                                     \
+      ((T *)out)[i] = (u32)((const T *)as)[i] operator count & kept;                               \
+  }
+#define DEFINE_SHIFTS(T) DEFINE_SHIFT(T, lshift, <<) DEFINE_SHIFT(T, rshift, >>)
+DEFINE_SHIFTS(u8)
+DEFINE_SHIFTS(u16)
+
+Loop uniform_shift_loop(Formula formula, Type type) {
+  int size = type_size(type);
+  return size > 2                    ? NULL
+         : formula == FORMULA_lshift ? size == 1 ? uniform_lshift_u8 : uniform_lshift_u16
+         : formula == FORMULA_rshift ? size == 1 ? uniform_rshift_u8 : uniform_rshift_u16
+                                     : NULL;
+}

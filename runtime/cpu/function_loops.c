@@ -2,7 +2,7 @@
 // are slower, by over ten times for samples that images are full of: the logarithm of 0, an
 // exponential that overflows, the sine of a 16-bit number.
 //
-// The polynomials are minimax fits of the relative error.
+// The polynomials are minimax fits of the relative error. The remainder is here for its rare path.
 #include "base/avx2.h"
 #include "base/common.h"
 #include "cpu/loops.h"
@@ -105,6 +105,7 @@ SHARED f32 atan2_of(f32 y, f32 x) {
 
 // X(formula, operands, expression, when that will not do, what then will)
 #define FUNCTIONS(X)                                                                               \
+  X(mod, 2, quick_mod_f32(a, b), !has_quick_mod_f32(a, b), floored_mod_f32(a, b))                  \
   X(exp, 1, exp_of(a), false, 0)                                                                   \
   X(log, 1, log_of(a), false, 0)                                                                   \
   X(quick_pow, 2, pow_of(a, b), (a < 0) | (a == INFINITY) | (b == rint(b)), pow(a, b))             \

@@ -8,9 +8,12 @@ typedef void (*Loop)(void *restrict out, const void *a, const void *b, const voi
 Loop formula_loop(Formula formula, Type operands);
 Loop cast_loop(Type to, Type from);
 
+// A shift of integers that takes its count from the first sample of `b` alone.
+Loop uniform_shift_loop(Formula formula, Type type);
+
 // These give NULL where there is no such loop.
 
-// A transcendental function of f32.
+// A transcendental function of f32, or its remainder.
 Loop function_loop(Formula formula);
 // A formula of two operands in f32, with casts on its way in or out.
 Loop mixed_loop(Formula formula, Type a, Type b, Type result);

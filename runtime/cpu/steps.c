@@ -59,7 +59,11 @@ static Type operand_type(const Builder *b, int index) {
 static Loop plain_loop(const Builder *b, int index) {
   const Instruction *at = &b->code[index];
   Type from = operand_type(b, index);
-  return at->opcode == OP_CAST ? cast_loop(at->type, from) : formula_loop(at->index, from);
+  if (at->opcode == OP_CAST)
+    return cast_loop(at->type, from);
+  Loop shift =
+      b->code[at->operands[1]].opcode == OP_CONSTANT ? uniform_shift_loop(at->index, from) : NULL;
+  return shift ? shift : formula_loop(at->index, from);
 }
 
 static bool is_select(const Instruction *at) {

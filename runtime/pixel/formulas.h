@@ -10,11 +10,18 @@
 // While the quotient is a whole number that F holds, the remainder needs no slow fmod. The division
 // may have been rounded up to the next one.
 #define DEFINE_MOD(F, ...)                                                                         \
-  SHARED F floored_mod_##F(F a, F b) {                                                             \
+  SHARED bool has_quick_mod_##F(F a, F b) {                                                        \
     F quotient = floor(a / b), rest = fma(-quotient, b, a);                                        \
-    if (fabs(quotient) < (F)(sizeof(F) == 4 ? 0x1p22 : 0x1p51) && rest == rest)                    \
-      return IS_ACROSS_ZERO(rest, b) ? fma(1 - quotient, b, a) : rest + 0;                         \
-    rest = fmod(a, b);                                                                             \
+    return (fabs(quotient) < (F)(sizeof(F) == 4 ? 0x1p22 : 0x1p51)) & (rest == rest);              \
+  }                                                                                                \
+  SHARED F quick_mod_##F(F a, F b) {                                                               \
+    F quotient = floor(a / b), rest = fma(-quotient, b, a), mended = fma(1 - quotient, b, a);      \
+    return IS_ACROSS_ZERO(rest, b) ? mended : rest + 0;                                            \
+  }                                                                                                \
+  SHARED F floored_mod_##F(F a, F b) {                                                             \
+    if (has_quick_mod_##F(a, b))                                                                   \
+      return quick_mod_##F(a, b);                                                                  \
+    F rest = fmod(a, b);                                                                           \
     return IS_ACROSS_ZERO(rest, b) ? rest + b : rest + 0;                                          \
   }
 FLOAT_TYPES(DEFINE_MOD, )
