@@ -161,7 +161,7 @@ static void prepare(Interpreter *self, Band *band, i64 bytes) {
   int kept = 0;
   for (int i = 0; i < steps->count; i++) {
     Step *step = &steps->list[i];
-    bool varies = !step->operand_count && step->action != DO_FILL;
+    bool varies = step->action == DO_OVERLAY || (!step->operand_count && step->action != DO_FILL);
     for (int j = 0; j < NARROW_CHANNELS; j++) {
       step->operands[j] = j < step->operand_count ? step->operands[j] : &absent;
       varies |= step->operands[j]->varies;
