@@ -14,6 +14,10 @@
 AVX2 SHARED __m256i load_vector(const void *from) { return _mm256_loadu_si256(from); }
 AVX2 SHARED void store_vector(void *to, __m256i vector) { _mm256_storeu_si256(to, vector); }
 
+AVX2 SHARED __m256i in_both_lanes(const void *sixteen_bytes) {
+  return _mm256_broadcastsi128_si256(_mm_loadu_si128(sixteen_bytes));
+}
+
 // Runs the statement for blocks that start at `at` and cover `count` items, which must fill one.
 // The last block ends with the items, so it may do some of them again.
 #define IN_BLOCKS(at, count, block, ...)                                                           \

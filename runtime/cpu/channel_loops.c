@@ -69,10 +69,6 @@ AT_LOAD(list_all_orders) {
       backwards[size][i] = LANE - (i / size + 1) * size + i % size;
 }
 
-AVX2 SHARED __m256i in_both_lanes(const u8 *lane) {
-  return _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)lane));
-}
-
 // The low or the high lane of each.
 AVX2 SHARED __m256i two_lanes(__m256i a, bool high_of_a, __m256i b, bool high_of_b) {
   return high_of_a   ? high_of_b ? _mm256_permute2x128_si256(a, b, 0x31)
