@@ -19,7 +19,8 @@ local function compared(name, operator)
   local opencv = "cv2.compare(a, %s, cv2.CMP_" .. name:upper() .. ", dst=out)"
   return {
     { ("a:%s(b)"):format(name), opencv = opencv:format("b"), cupy = ("a %s b"):format(operator) },
-    { ("a:%s(0.5)"):format(name), opencv = opencv:format("(0.5,) * 4") },
+    -- OpenCV would not read integers to compare them with 0.5.
+    { ("a:%s(0.5)"):format(name), opencv = opencv:format("(1,) * 4") },
   }
 end
 
@@ -52,13 +53,21 @@ local LISTED = {
   minimum = { { opencv = "cv2.min(a, b, dst=out)", cupy = "cp.minimum(a, b, out=out)" } },
   maximum = { { opencv = "cv2.max(a, b, dst=out)" } },
   absdiff = { { opencv = "cv2.absdiff(a, b, dst=out)" } },
-  clamp = { { "a:clamp(0, 1)", cupy = "cp.clip(a, 0, 1, out=out)" } },
+  clamp = {
+    {
+      "a:clamp(0, 1)",
+      opencv = "cv2.min(cv2.max(a, (0,) * 4, dst=out), (1,) * 4, dst=out)",
+      cupy = "cp.clip(a, 0, 1, out=out)",
+    },
+  },
   magnitude = { { opencv = "cv2.magnitude(a.astype('f', copy=False), b.astype('f', copy=False), out)" } },
   phase = { { opencv = "cv2.phase(a.astype('f', copy=False), b.astype('f', copy=False), out)" } },
+  cart_to_polar = { { opencv = "cv2.cartToPolar(a.astype('f', copy=False), b.astype('f', copy=False))" } },
   polar_to_cart = { { opencv = "cv2.polarToCart(a.astype('f', copy=False), b.astype('f', copy=False))" } },
   cast = { { 'a:cast("u8")', opencv = "cv2.convertScaleAbs(a, dst=out)" }, { 'a:cast("f32")' }, { 'a:cast("bit")' } },
   rescale = {
-    { 'a:rescale("u8")', opencv = "cv2.normalize(a, out, 0, 255, cv2.NORM_MINMAX, cv2.CV_8U)" },
+    -- Noise spans all of u8, which OpenCV would only copy.
+    { 'a:rescale("u8")', opencv = "cv2.normalize(a, out, 0, 254, cv2.NORM_MINMAX, cv2.CV_8U)" },
     { 'a:rescale("u8", {from = {0, 100}})', opencv = "cv2.convertScaleAbs(a, out, 2.55)" },
   },
 
@@ -93,7 +102,7 @@ local LISTED = {
   paste = { { "a:paste(b, 101, 50)", opencv = "np.copyto(out, a); out[50:, 101:] = b[:-50, :-101]" } },
   shift = {
     { "a:shift(5, 3)", opencv = "cv2.copyMakeBorder(a[:-3, :-5], 3, 0, 5, 0, cv2.BORDER_CONSTANT, dst=out)" },
-    { 'a:shift(101, 3, {border = "wrap"})' },
+    { 'a:shift(101, 3, {border = "wrap"})', opencv = "cv2.copyMakeBorder(a[:-3, :-101], 3, 0, 101, 0, 3, dst=out)" },
     { "(a:shift(1, 0) + a:shift(-1, 0) + a:shift(0, 1) + a:shift(0, -1)):gt(2)" },
   },
   pad = {
