@@ -9,6 +9,7 @@ constexpr int SLOT_BITS = slot_bits(LINKED), TILE_RUNS = TILE_WORDS << SLOT_BITS
 // Tells the compiler what the constants say.
 SHARED void specialise(Forest &forest) {
   forest.linked = LINKED, forest.slot_bits = SLOT_BITS, forest.left = forest.top = 0;
+  forest.on_chip = false;
   forest.seeds = WEIGHED ? (Seeds)MAX(forest.seeds, SEEDS_ALL) : SEEDS_NONE;
 }
 
@@ -20,16 +21,18 @@ KERNEL __launch_bounds__(TILE_WORDS) grow_tiles(Forest forest, Census census) {
   Forest tile = forest;
   tile.left = blockIdx.x % across * TILE_COLUMNS, tile.top = blockIdx.x / across * TILE_ROWS;
   tile.columns = TILE_COLUMNS, tile.words = TILE_WORDS;
-  tile.parents = parents, tile.weights = weights;
+  tile.parents = parents, tile.weights = weights, tile.on_chip = true;
   int x = tile.left + threadIdx.x % TILE_COLUMNS, y = tile.top + threadIdx.x / TILE_COLUMNS;
   bool inside = x < forest.columns && y < forest.pixels.shape.height;
-  Word word = inside ? word_at(&tile, x, y) : Word{};
+  auto near = [&](int back, int up) {
+    bool exists = inside && x - back >= tile.left && y - up >= tile.top;
+    return exists ? word_at(&tile, x - back, y - up) : Word{};
+  };
+  Word word = near(0, 0), before = near(1, 0), above = near(0, 1), diagonal = near(1, 1);
 
-  if (inside)
-    plant(&tile, x, y);
+  Touches rest = plant(&tile, word, above, x, y);
   __syncthreads();
-  if (inside)
-    join_earlier(&tile, x, y, tile.top);
+  join_earlier(&tile, word, before, above, diagonal, rest);
   __syncthreads();
   u32 roots = settle(&tile, word.first_run, slots_of(word));
   __syncthreads();
@@ -58,12 +61,16 @@ KERNEL join_tiles(Forest forest, Census) {
   int x = down < 0 ? left + threadIdx.x / WORD_PIXELS : left, y = top + MAX(down, 0);
   if (x >= forest.columns || y >= forest.pixels.shape.height)
     return;
-  if (down < 0 && y > 0)
-    join_above(&forest, x, y, 1U << pixel);
+  auto near = [&](int back, int up) { return word_at(&forest, x - back, y - up); };
+  if (down < 0 && y > 0) {
+    Word word = near(0, 0), above = near(0, 1);
+    Touches all = touches_of(&forest, word, above);
+    join_above(&forest, word, above, {all.up & 1U << pixel, all.up_right & 1U << pixel});
+  }
   if (down >= 0 && x > 0)
-    join_left(&forest, x, y);
+    join_left(&forest, near(0, 0), near(1, 0));
   if ((down >= 0 || pixel == 0 && x > left) && x > 0 && y > 0)
-    join_corner(&forest, x, y);
+    join_corner(&forest, near(0, 0), near(1, 0), near(0, 1), near(1, 1));
 }
 
 KERNEL settle_words(Forest forest, Census census) {

@@ -12,15 +12,36 @@ typedef struct Labelling {
 
 static i64 row_pixels(const Forest *forest) { return (i64)forest->columns * WORD_PIXELS; }
 
+// Tells the compiler that the forest is a mask's.
+SHARED Forest of_mask(Forest forest) {
+  forest.linked = false, forest.slot_bits = MASK_SLOT_BITS, forest.left = forest.top = 0;
+  return forest;
+}
+
+// Joins the runs of a row, if it `joins_above` also to those of the row before.
+SHARED void grow_row(Forest forest, int y, bool plants, bool joins_above) {
+  Word before = {0}, across = {0};
+  for (int x = 0; x < forest.columns; x++) {
+    Word here = word_at(&forest, x, y),
+         above = joins_above ? word_at(&forest, x, y - 1) : (Word){0};
+    if (here.links.on || ends_on(before)) {
+      Touches touches =
+          plants ? plant(&forest, here, above, x, y) : touches_of(&forest, here, above);
+      join_earlier(&forest, here, before, above, across, touches);
+    }
+    before = here, across = above;
+  }
+}
+
 VECTORISED static void grow_band(Band *band) {
   const Labelling *labelling = band->context;
   const Forest forest = labelling->forest;
   for (int y = band->first; y < band->end; y++) {
     labelling->starts_band[y] = y == band->first;
-    for (int x = 0; x < forest.columns; x++) {
-      plant(&forest, x, y);
-      join_earlier(&forest, x, y, band->first);
-    }
+    if (forest.linked)
+      grow_row(forest, y, true, y > band->first);
+    else
+      grow_row(of_mask(forest), y, true, y > band->first);
   }
 }
 
@@ -32,8 +53,8 @@ static bool grow(Task *task, Labelling *labelling) {
       !run_in_bands(task, height, row_pixels(forest), 1, grow_band, labelling))
     return false;
   for (int y = 1; y < height; y++)
-    for (int x = 0; labelling->starts_band[y] && x < forest->columns; x++)
-      join_earlier(forest, x, y, y - 1);
+    if (labelling->starts_band[y])
+      grow_row(*forest, y, false, true);
   return true;
 }
 
@@ -85,21 +106,28 @@ static bool count_objects(Task *task) {
 // From a mask to its counted forest.
 OPERATION(count_objects, .keep = true, .run_on_cpu = count_objects);
 
+SHARED void paint_word(u32 *restrict labels, const Forest *forest, Census census, Word word) {
+  u32 run = word.first_run, label = word.starts ? label_of(forest, census, run) : 0;
+  u32 pixels = take_run(&word);
+  EACH_PIXEL(i) labels[i] = label & -(pixels >> i & 1);
+  while (word.starts) {
+    pixels = take_run(&word), label = label_of(forest, census, ++run);
+    EACH_PIXEL(i) labels[i] |= label & -(pixels >> i & 1);
+  }
+}
+
 VECTORISED static void paint_band(Band *band) {
   Census census;
-  const Forest forest = counted_forest(band->task, band->task->inputs[1].plane, &census);
+  const Forest forest = of_mask(counted_forest(band->task, band->task->inputs[1].plane, &census));
   Plane out = band->task->out;
-  for (int y = band->first; y < band->end; y++)
-    for (int x = 0; x < forest.columns; x++) {
-      Word word = word_at(&forest, x, y);
-      u32 labels[WORD_PIXELS] = {0};
-      for (u32 run = word.first_run; word.starts; run++) {
-        u32 pixels = take_run(&word), label = label_of(&forest, census, run);
-        EACH_PIXEL(i) labels[i] |= label & -(pixels >> i & 1);
-      }
-      int left = x * WORD_PIXELS;
-      put_pixels(ROW(u32, out, y) + left, labels, out.shape.width - left);
-    }
+  int last = forest.columns - 1, left = last * WORD_PIXELS;
+  for (int y = band->first; y < band->end; y++) {
+    u32 *labels = ROW(u32, out, y), rest[WORD_PIXELS];
+    for (i64 x = 0; x <= last; x++)
+      paint_word(x < last ? labels + x * WORD_PIXELS : rest, &forest, census,
+                 word_at(&forest, (int)x, y));
+    put_pixels(labels + left, rest, out.shape.width - left);
+  }
 }
 
 static bool paint_labels(Task *task) {

@@ -31,6 +31,7 @@ typedef struct Forest {
   int left, top, columns, slot_bits;
   u32 words;
   u32 *parents, *weights; // By place_of. There are weights only if there are seeds.
+  bool on_chip;           // They lie in a GPU block's shared memory.
 } Forest;
 
 SHARED u32 slot_of(const Forest *forest, u32 run) { return run & ((1 << forest->slot_bits) - 1); }
@@ -87,37 +88,74 @@ SHARED u32 seeds_at(const Forest *forest, int x, int y) {
   return (x == 0) | (u32)(x == words_per_row(shape) - 1) << (shape.width - 1) % WORD_PIXELS;
 }
 
-// Makes each run of the word a tree of its own.
-SHARED void plant(const Forest *forest, int x, int y) {
-  Word word = word_at(forest, x, y);
+// The pixels of a word that touch the one above: straight up or to the left, and to the right. It
+// leaves out the links that follow from others.
+typedef struct Touches {
+  u32 up, up_right;
+} Touches;
+
+SHARED Touches touches_of(const Forest *forest, Word here, Word above) {
+  Touches touches = {here.links.up & above.links.on, 0};
+  touches.up &= ~(touches.up << 1 & here.links.left & above.links.left);
+  if (forest->diagonal) {
+    u32 only_here = here.links.on & ~above.links.on, only_above = above.links.on & ~here.links.on;
+    touches.up |= only_here & only_above << 1;
+    touches.up_right = only_here & only_above >> 1;
+  }
+  return touches;
+}
+
+// The run that holds the first of these pixels or, if that is off, the one that ends before it.
+SHARED u32 run_at(Word word, u32 pixels) { return last_run(word, pixels ^ (pixels - 1)); }
+
+// Makes each run of word (x, y) the child of a run above that it touches, or else a root. Returns
+// the other touches.
+SHARED Touches plant(const Forest *forest, Word word, Word above, int x, int y) {
+  Touches rest = touches_of(forest, word, above);
   u32 seeds = forest->seeds && word.starts ? seeds_at(forest, x, y) : 0;
   for (u32 run = word.first_run; word.starts; run++) {
-    u32 pixels = take_run(&word);
-    PARENT(forest, run) = run;
+    u32 pixels = take_run(&word), up = rest.up & pixels, up_right = up ? 0 : rest.up_right & pixels;
+    PARENT(forest, run) = up | up_right ? run_at(above, up | up_right << 1) : run;
+    rest.up ^= up & -up, rest.up_right ^= up_right;
     if (forest->seeds)
       WEIGHT(forest, run) = count_bits(pixels & seeds);
   }
+  return rest;
+}
+
+// On the chip, threads that share a place change it only by atomics.
+SHARED void adopt(const Forest *forest, u32 run, u32 ancestor) {
+  if (forest->on_chip)
+    ATOMIC_LOWER(PARENT(forest, run), ancestor);
+  else
+    POKE(PARENT(forest, run), ancestor);
+}
+
+// Where paths are short: on the chip, or in a settled forest.
+SHARED u32 root_of(const Forest *forest, u32 run) {
+  for (u32 parent; (parent = PARENT(forest, run)) != run;)
+    run = parent;
+  return run;
 }
 
 // Shortens the path as it goes. Any ancestor will do for a parent, so stale reads and lost writes
 // do no harm.
 SHARED u32 find_root(const Forest *forest, u32 run) {
   u32 parent = PEEK(PARENT(forest, run));
+  if (forest->on_chip && parent != run) { // An atomic at every step would cost more than it saves.
+    u32 root = root_of(forest, parent);
+    if (root != parent)
+      adopt(forest, run, root);
+    return root;
+  }
   while (parent != run) {
     u32 grandparent = PEEK(PARENT(forest, parent));
     if (grandparent == parent)
       break;
-    POKE(PARENT(forest, run), grandparent);
+    adopt(forest, run, grandparent);
     run = parent, parent = grandparent;
   }
   return parent;
-}
-
-// For a settled forest, whose paths are short.
-SHARED u32 root_of(const Forest *forest, u32 run) {
-  for (u32 parent; (parent = PARENT(forest, run)) != run;)
-    run = parent;
-  return run;
 }
 
 SHARED void unite(const Forest *forest, u32 a, u32 b) {
@@ -138,52 +176,34 @@ SHARED void unite(const Forest *forest, u32 a, u32 b) {
   }
 }
 
-// Unites the runs that touch between word (x, y) and the one above, at the pixels in `which`. It
-// leaves out the links that follow from others.
-SHARED void join_above(const Forest *forest, int x, int y, u32 which) {
-  Word here = word_at(forest, x, y), above = word_at(forest, x, y - 1);
-  u32 up = here.links.up & above.links.on, up_left = 0, up_right = 0;
-  up &= ~(up << 1 & here.links.left & above.links.left);
-  if (forest->diagonal) {
-    u32 only_here = here.links.on & ~above.links.on, only_above = above.links.on & ~here.links.on;
-    up_left = only_here & only_above << 1;
-    up_right = only_here & only_above >> 1;
-  }
-  // Up and to the left, the pixel above is off, so the last run that starts by there is the one.
-  for (u32 rest = (up | up_left) & which; rest; rest &= rest - 1)
-    unite(forest, last_run(here, rest ^ (rest - 1)), last_run(above, rest ^ (rest - 1)));
-  for (u32 rest = up_right & which; rest; rest &= rest - 1)
-    unite(forest, last_run(here, rest ^ (rest - 1)), last_run(above, (rest ^ (rest - 1)) << 1 | 1));
+SHARED void join_above(const Forest *forest, Word here, Word above, Touches touches) {
+  for (u32 rest = touches.up; rest; rest &= rest - 1)
+    unite(forest, run_at(here, rest), run_at(above, rest));
+  for (u32 rest = touches.up_right; rest; rest &= rest - 1)
+    unite(forest, run_at(here, rest), run_at(above, rest << 1));
 }
 
 SHARED bool ends_on(Word word) { return word.links.on >> (WORD_PIXELS - 1); }
 
-SHARED void join_left(const Forest *forest, int x, int y) {
-  Word here = word_at(forest, x, y), before = word_at(forest, x - 1, y);
+SHARED void join_left(const Forest *forest, Word here, Word before) {
   if (here.links.left & ends_on(before))
     unite(forest, here.first_run, last_run(before, ~0U));
 }
 
-// The two diagonals across the top left corner of word (x, y).
-SHARED void join_corner(const Forest *forest, int x, int y) {
-  if (!forest->diagonal)
-    return;
-  Word here = word_at(forest, x, y), before = word_at(forest, x - 1, y);
-  Word above = word_at(forest, x, y - 1), across = word_at(forest, x - 1, y - 1);
+// The two diagonals across a word's top left corner.
+SHARED void join_corner(const Forest *forest, Word here, Word before, Word above, Word across) {
   bool falling = here.links.on & ends_on(across), rising = above.links.on & ends_on(before);
-  if (falling != rising)
+  if (forest->diagonal && falling != rising)
     unite(forest, falling ? here.first_run : above.first_run,
           last_run(falling ? across : before, ~0U));
 }
 
-// All the links between word (x, y) and the earlier words that the forest covers, from row `top`.
-SHARED void join_earlier(const Forest *forest, int x, int y, int top) {
-  if (y > top)
-    join_above(forest, x, y, ~0U);
-  if (x > forest->left)
-    join_left(forest, x, y);
-  if (y > top && x > forest->left)
-    join_corner(forest, x, y);
+// The links between a word and the earlier ones, which are empty where there are none.
+SHARED void join_earlier(const Forest *forest, Word here, Word before, Word above, Word across,
+                         Touches touches) {
+  join_above(forest, here, above, touches);
+  join_left(forest, here, before);
+  join_corner(forest, here, before, above, across);
 }
 
 // A bit for each slot in use.
@@ -200,7 +220,7 @@ SHARED u32 settle(const Forest *forest, u32 first_run, u32 slots) {
       roots |= 1U << slot;
       continue;
     }
-    POKE(PARENT(forest, run), root);
+    adopt(forest, run, root);
     u32 weight = forest->seeds ? WEIGHT(forest, run) : 0;
     if (weight && PEEK(WEIGHT(forest, root)) < forest->enough)
       ATOMIC_ADD(WEIGHT(forest, root), weight);
