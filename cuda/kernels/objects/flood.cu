@@ -33,7 +33,7 @@ SHARED u32 sweep_all(const Flood &flood, u32 *to) {
 template <Visit visit>
 SHARED u32 sweep_set(const Flood &flood, const u32 *from, u32 *to, u32 block_words) {
   constexpr u16 DROPPED = 0xFFFF;
-  __shared__ u16 list[BLOCK * WORD_PIXELS];
+  __shared__ u16 list[MOST_WORDS * WORD_PIXELS];
   __shared__ u32 listed;
   u32 first_word = blockIdx.x * block_words, word = first_word + threadIdx.x;
   bool has_word = threadIdx.x < block_words && word * WORD_PIXELS < flood.count;
