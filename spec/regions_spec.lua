@@ -102,6 +102,24 @@ describe("regions", function()
     assert.is_nil(next(lists))
   end)
 
+  it("leaves the collector on or off as it was, and able to keep up", function()
+    local x, y = gi.coords(100, 100)
+    local labels, most = (x + 100 * y):cast("i32"):eval(), 0
+    collectgarbage("stop")
+    labels:regions()
+    local restarted = collectgarbage("isrunning")
+    collectgarbage("restart")
+    assert.is_false(restarted)
+    collectgarbage()
+    local before = collectgarbage("count")
+    for _ = 1, 40 do
+      labels:regions()
+      most = math.max(most, collectgarbage("count"))
+    end
+    assert.is_true(collectgarbage("isrunning"))
+    assert.is_true(most < 3 * before + 30000) -- All 40 lists take 100,000 KiB.
+  end)
+
   it("refuses what is no labels, and an intensity of another size", function()
     assert.error_matches(function()
       gi.new(4, 4, { type = "f32" }):regions()

@@ -53,11 +53,23 @@ static Record record_of(const Region *region, bool floats) {
                   .mean = for_lua(mean_of(region, floats))};
 }
 
+static void call_without_collecting(lua_State *L, int arguments) {
+  lua_gc(L, LUA_GCSTOP, 0);
+  int failed = lua_pcall(L, arguments, 0, 0);
+  lua_gc(L, LUA_GCRESTART, 0);
+  if (failed)
+    lua_error(L);
+}
+
 // (table, floats, visit, state): calls visit(state, records, count) for each piece of the table.
 static int visit_regions(lua_State *L) {
-  enum { TABLE = 1, FLOATS, VISIT, STATE, PIECE_ROWS = 1 << 12 };
+  enum { TABLE = 1, FLOATS, VISIT, STATE, PIECE_ROWS = 1 << 12, BYTES_IN_LUA = 400 };
   Node *table = check_image(L, TABLE);
   Shape shape = table->shape;
+  // The collector would mark a long list over and over as it grows. So it does its share first.
+  bool pauses = shape.height > PIECE_ROWS && lua_gc(L, LUA_GCISRUNNING, 0);
+  if (pauses)
+    lua_gc(L, LUA_GCSTEP, shape.height / 1024 * BYTES_IN_LUA);
   shape.height = MIN(shape.height, PIECE_ROWS);
   Plane piece = plane_at(lua_newuserdata(L, shape_bytes(shape)), shape);
   Record *records = lua_newuserdata(L, sizeof *records * shape.height);
@@ -71,7 +83,10 @@ static int visit_regions(lua_State *L) {
     lua_pushvalue(L, STATE);
     lua_pushvalue(L, -3);
     lua_pushinteger(L, count);
-    lua_call(L, 3, 0);
+    if (pauses)
+      call_without_collecting(L, 3);
+    else
+      lua_call(L, 3, 0);
   }
   return 0;
 }
