@@ -153,6 +153,12 @@ case("reconstruct, u8", { { "b", lowered }, { "a", grey } }, gi.reconstruct, {
 
 case("thin, blobs", BLOBS, calling "thin", { slow_peers = { skimage = "skimage.morphology.thin(a)" } })
 
+local function solid(width, height)
+  return gi.new(width, height, { type = "bit", fill = 1 })
+end
+
+bench.case { name = "thin, one solid object", inputs = { { "a", solid } }, run = gi.thin, size = SMALL }
+
 case("local_maxima(5), u8", { { "a", grey } }, calling("local_maxima", { radius = 5 }), {
   peers = {
     cupy = "(a == ndimage.maximum_filter(a, 11, mode='nearest')) & (a > a.min())",

@@ -54,7 +54,7 @@ bench.case {
   run = gi.census,
 }
 
-for _, disparities in ipairs { 128, 100, 127 } do
+for _, disparities in ipairs { 128, 100, 127, 16 } do
   bench.case {
     name = ("hamming_cost, 1920x1080, %d disparities"):format(disparities),
     size = FULL_HD,
