@@ -105,6 +105,7 @@ describe("regions", function()
   it("leaves the collector on or off as it was, and able to keep up", function()
     local x, y = gi.coords(100, 100)
     local labels, most = (x + 100 * y):cast("i32"):eval(), 0
+    labels:regions() -- Now the pool has its blocks, and asks for no collection of its own.
     collectgarbage("stop")
     labels:regions()
     local restarted = collectgarbage("isrunning")
