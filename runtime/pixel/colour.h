@@ -7,10 +7,22 @@
 
 #define FIXED_GRAY(Wide, r, g, b)                                                                  \
   ((9798 * (Wide)(r) + 19235 * (Wide)(g) + 3735 * (Wide)(b) + 16384) >> 15)
+
+// A CPU multiplies 16 bits twice as fast as 32, so it takes the weights a byte at a time.
+SHARED int gray_u8(u8 r, u8 g, u8 b) {
+#ifdef __CUDACC__
+  return FIXED_GRAY(i32, r, g, b);
+#else
+  u16 upper = 38 * r + 75 * g + 14 * b + 64, lower = 70 * r + 35 * g + 151 * b;
+  return (u16)(upper + (lower >> 8)) >> 7;
+#endif
+}
+
 #define GRAY(T, r, g, b)                                                                           \
-  (IS_FLOAT(T)     ? (T)((T)0.299 * (r) + (T)0.587 * (g) + (T)0.114 * (b))                         \
-   : sizeof(T) < 4 ? (T)FIXED_GRAY(i32, r, g, b)                                                   \
-                   : (T)FIXED_GRAY(i64, r, g, b))
+  (IS_FLOAT(T)         ? (T)((T)0.299 * (r) + (T)0.587 * (g) + (T)0.114 * (b))                     \
+   : HIGHEST(T) == 255 ? (T)gray_u8((u8)(r), (u8)(g), (u8)(b))                                     \
+   : sizeof(T) < 4     ? (T)FIXED_GRAY(i32, r, g, b)                                               \
+                       : (T)FIXED_GRAY(i64, r, g, b))
 
 SHARED int saturated_u8(i16 a) {
   a = MAX(a, 0);

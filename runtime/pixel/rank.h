@@ -2,15 +2,13 @@
 #pragma once
 #include "pixel/sample.h"
 
-#define IS_NEGATIVE(T, a) (BITS_OF(a) >> (8 * sizeof(T) - 1))
+#define SIGN_BIT(T) (ALL_BITS(T) ^ ALL_BITS(T) >> 1)
 
 // NaN wins, and -0 is below +0.
 #define WINS(T, a, b, beats, zero)                                                                 \
-  ((int)(beats) | ((a) != (a)) | (IS_FLOAT(T) & ((a) == (b)) & (int)IS_NEGATIVE(T, zero)))
+  ((beats) | ((a) != (a)) | (IS_FLOAT(T) & ((a) == (b)) & (BITS_OF(zero) >= SIGN_BIT(T))))
 #define LESSER(T, a, b) (WINS(T, a, b, (a) < (b), a) ? (a) : (b))
 #define GREATER(T, a, b) (WINS(T, a, b, (a) > (b), b) ? (a) : (b))
-
-#define SIGN_BIT(T) (ALL_BITS(T) ^ ALL_BITS(T) >> 1)
 
 // Bits that compare, unsigned, as the samples do, with -0 below +0.
 #define RISING_BITS(T, a)                                                                          \
