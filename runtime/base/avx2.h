@@ -14,8 +14,19 @@
 AVX2 SHARED __m256i load_vector(const void *from) { return _mm256_loadu_si256(from); }
 AVX2 SHARED void store_vector(void *to, __m256i vector) { _mm256_storeu_si256(to, vector); }
 
-AVX2 SHARED __m256i in_both_lanes(const void *sixteen_bytes) {
-  return _mm256_broadcastsi128_si256(_mm_loadu_si128(sixteen_bytes));
+// A lane is half a vector.
+AVX2 SHARED __m128i load_lane(const void *from) { return _mm_loadu_si128(from); }
+AVX2 SHARED void store_lane(void *to, __m128i lane) { _mm_storeu_si128(to, lane); }
+AVX2 SHARED __m256i in_both_lanes(const void *from) {
+  return _mm256_broadcastsi128_si256(load_lane(from));
+}
+
+// A pass over a chunk reads or writes an image too briefly for the processor to fetch ahead itself.
+SHARED void fetch_ahead(const void *at, int bytes) {
+  enum { DISTANCE = 4096, LINE = 64, INTO_SECOND_LEVEL = 2 };
+  UNROLLED for (int i = 0; i < bytes; i += LINE) {
+    __builtin_prefetch((const u8 *)at + DISTANCE + i, 0, INTO_SECOND_LEVEL);
+  }
 }
 
 // Runs the statement for blocks that start at `at` and cover `count` items, which must fill one.

@@ -109,6 +109,7 @@ AVX2 SHARED void split_by(int size, void *const *planes, const u8 *in, i64 bytes
   }
   IN_BLOCKS(at, bytes, VECTOR, {
     const __m256i *vectors = (const void *)(in + at * channels);
+    fetch_ahead(vectors, channels * VECTOR);
     UNROLLED for (int c = 0; c < channels; c++) {
       v[c] = two_lanes(load_vector(vectors + c / 2), c % 2,
                        load_vector(vectors + (channels + c) / 2), (channels + c) % 2);
@@ -134,6 +135,7 @@ AVX2 SHARED void interleave_by(int size, u8 *out, const Part *planes, i64 bytes,
   }
   IN_BLOCKS(at, bytes, VECTOR, {
     __m128i *lanes = (void *)(out + at * channels);
+    fetch_ahead(lanes, channels * VECTOR);
     UNROLLED for (int c = 0; c < channels; c++) {
       v[c] = load_vector(in[c] + at);
       v[c] = channels == 3 ? _mm256_shuffle_epi8(v[c], order[c]) : v[c];
@@ -170,25 +172,31 @@ AVX2 static bool interleave_vectors(int size, u8 *out, const Part *planes, int c
   return BY_VECTORS(interleave_by, size, pixels, channels, out, planes);
 }
 
-// A lane may end in part of a pixel, which the next one mends.
-AVX2 SHARED void shuffle_lane(u8 *out, const u8 *in, __m128i order) {
-  _mm_storeu_si128((void *)out, _mm_shuffle_epi8(_mm_loadu_si128((const void *)in), order));
-}
+// These two return how many pixels they did. A lane may end in part of a pixel, which the next
+// mends.
 
-// These two return how many pixels they did.
-AVX2 static i64 reorder_lanes(const Reordering *how, u8 *restrict out, const u8 *in, i64 pixels) {
-  __m128i order = _mm_loadu_si128((const void *)how->order);
-  i64 done = 0, from = how->from_size, to = how->to_size, step = how->pixels;
+// The next lane is loaded before this one is stored. Large images start alike in their pages, and
+// an Intel processor holds up a load that meets an earlier store there.
+AVX2 static i64 reorder_lanes(const Reordering *how, u8 *out, const u8 *in, i64 pixels) {
+  i64 done = 0, from = how->from_size, to = how->to_size, step = how->pixels,
+      last = pixels - how->reach;
+  if (last < 0)
+    return 0;
+  __m128i order = load_lane(how->order), lane = load_lane(in);
 #pragma GCC unroll 4
-  for (i64 last = pixels - how->reach; done <= last; done += step)
-    shuffle_lane(out + done * to, in + done * from, order);
-  return done;
+  for (; done + step <= last; done += step) {
+    __m128i next = load_lane(in + (done + step) * from);
+    store_lane(out + done * to, _mm_shuffle_epi8(lane, order));
+    lane = next;
+  }
+  store_lane(out + done * to, _mm_shuffle_epi8(lane, order));
+  return done + step;
 }
 
 AVX2 static i64 reverse_lanes(int size, u8 *restrict out, const u8 *in, i64 pixels) {
   if (size > LANE)
     return 0;
-  __m128i order = _mm_loadu_si128((const void *)backwards[size]);
+  __m128i order = load_lane(backwards[size]);
   i64 done = 0, step = LANE / size, last = pixels * size - LANE;
   if (step * size == LANE && last >= LANE) {
     IN_BLOCKS(at, pixels * size, VECTOR, {
@@ -199,7 +207,7 @@ AVX2 static i64 reverse_lanes(int size, u8 *restrict out, const u8 *in, i64 pixe
   }
 #pragma GCC unroll 4
   for (; done * size <= last; done += step)
-    shuffle_lane(out + done * size, in + last - done * size, order);
+    store_lane(out + done * size, _mm_shuffle_epi8(load_lane(in + last - done * size), order));
   return done;
 }
 #endif

@@ -27,7 +27,7 @@ AVX2 SHARED void choose_by_word(const Chooser *self, u8 *restrict out, i32 word,
   if (word == 0 || word == -1) {
     for (i64 i = 0; i < size * WORD; i += WORD) {
       store_vector(out + i, load_vector((word ? on : off) + i));
-      __asm__(""); // Else this becomes a call of memcpy.
+      fetch_ahead((word ? on : off) + i, WORD), fetch_ahead(out + i, WORD);
     }
     return;
   }

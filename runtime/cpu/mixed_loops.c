@@ -19,7 +19,7 @@ enum { LANES = 8, VECTORS = 4, BLOCK = LANES * VECTORS, FORMULA_cast = FORMULA_C
 
 AVX2 SHARED __m256 load_floats(const void *from, int size) {
   return size == 1   ? _mm256_cvtepi32_ps(_mm256_cvtepu8_epi32(_mm_loadl_epi64(from)))
-         : size == 2 ? _mm256_cvtepi32_ps(_mm256_cvtepu16_epi32(_mm_loadu_si128(from)))
+         : size == 2 ? _mm256_cvtepi32_ps(_mm256_cvtepu16_epi32(load_lane(from)))
                      : _mm256_loadu_ps(from);
 }
 
