@@ -9,8 +9,6 @@
 
 enum { OLDEST_ARCHITECTURE = 75, OLDEST_DRIVER = 12010 };
 
-static CUcontext context;
-
 static bool gpu_sync(void) { return CU(cuStreamSynchronize, gpu.stream); }
 
 static bool gpu_run(Task *task) { return task->operation->run_on_cuda(task); }
@@ -51,7 +49,7 @@ static bool describe_gpu(CUdevice *device, char *name, int name_size, size_t *me
               OLDEST_ARCHITECTURE);
 }
 
-bool cuda_attach(void) { return !gpu.stream || CU(cuCtxSetCurrent, context); }
+bool cuda_attach(void) { return !gpu.stream || CU(cuCtxSetCurrent, gpu.context); }
 
 const Backend *cuda_open(bool *absent) {
   static char name[256];
@@ -61,6 +59,7 @@ const Backend *cuda_open(bool *absent) {
                             .cache = 2LL << 30,
                             .allocate = gpu_allocate,
                             .release = gpu_release,
+                            .clear_padding = gpu_clear_padding,
                             .upload = gpu_upload,
                             .download = gpu_download,
                             .run = gpu_run,
@@ -69,8 +68,8 @@ const Backend *cuda_open(bool *absent) {
   CUdevice device;
   size_t memory;
   if (!start_driver(absent, &version) || !describe_gpu(&device, name, sizeof name, &memory) ||
-      !compiler_open(version / 1000) || !CU(cuDevicePrimaryCtxRetain, &context, device) ||
-      !CU(cuCtxSetCurrent, context) || !CU(cuStreamCreate, &gpu.stream, CU_STREAM_NON_BLOCKING))
+      !compiler_open(version / 1000) || !CU(cuDevicePrimaryCtxRetain, &gpu.context, device) ||
+      !CU(cuCtxSetCurrent, gpu.context) || !CU(cuStreamCreate, &gpu.stream, CU_STREAM_NON_BLOCKING))
     return NULL;
   backend.memory = gpu_memory = (i64)memory;
   return &backend;

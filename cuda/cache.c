@@ -18,7 +18,11 @@ u64 hash_bytes(u64 seed, const void *bytes, size_t size) {
   u64 hash = seed ^ size;
   for (size_t i = 0; i < size; i += sizeof hash) {
     u64 word = 0;
-    memcpy(&word, (const u8 *)bytes + i, MIN(sizeof word, size - i));
+    if (size - i >= sizeof word)
+      memcpy(&word, (const u8 *)bytes + i, sizeof word);
+    else
+      for (size_t j = size; j > i; j--)
+        word = word << 8 | ((const u8 *)bytes)[j - 1];
     unsigned __int128 product =
         (unsigned __int128)(hash ^ word ^ 0xA0761D6478BD642F) * 0xE7037ED1A0B428DB;
     hash = (u64)product ^ (u64)(product >> 64);

@@ -9,6 +9,7 @@ bool driver_open(void) {
   void *library = dlopen("libcuda.so.1", RTLD_LAZY);
   if (!library)
     return fail("there is no NVIDIA driver (%s)", dlerror());
+  driver.cuFuncGetParamInfo = dlsym(library, "cuFuncGetParamInfo");
 #define AND_FIND(name) &&FIND_FUNCTION(library, driver, name)
   return true DRIVER_FUNCTIONS(AND_FIND);
 }

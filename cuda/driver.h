@@ -27,6 +27,7 @@
   X(cuMemcpy2DAsync)                                                                               \
   X(cuMemcpyDtoHAsync)                                                                             \
   X(cuMemcpyHtoDAsync)                                                                             \
+  X(cuMemsetD2D8Async)                                                                             \
   X(cuMemsetD8Async)                                                                               \
   X(cuModuleGetFunction)                                                                           \
   X(cuModuleLoadData)                                                                              \
@@ -36,6 +37,7 @@
 
 typedef struct Driver {
   DRIVER_FUNCTIONS(FUNCTION_POINTER)
+  CUresult (*cuFuncGetParamInfo)(CUfunction, size_t, size_t *, size_t *); // NULL before CUDA 12.4.
 } Driver;
 
 typedef struct Gpu {
@@ -43,7 +45,8 @@ typedef struct Gpu {
   int multiprocessors;
   int shared_limit; // Bytes of shared memory for one block.
   bool rehearsal;   // There is no GPU: kernels are compiled and nothing runs.
-  CUstream stream;  // All work is queued here.
+  CUcontext context;
+  CUstream stream; // All work is queued here.
 } Gpu;
 
 extern Driver driver;
@@ -52,5 +55,8 @@ extern Gpu gpu;
 bool driver_open(void);
 bool driver_check(CUresult result, const char *call);
 
+// Returns once the driver has every launch so far; see queue.h.
+bool queue_finish(void);
+
 // CU(cuInit, 0) calls the driver, and returns false with the error set.
-#define CU(name, ...) driver_check(driver.name(__VA_ARGS__), #name)
+#define CU(name, ...) (queue_finish() && driver_check(driver.name(__VA_ARGS__), #name))

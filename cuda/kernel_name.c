@@ -30,6 +30,8 @@ static void append_program(KernelName *name, const char *link, const Program *pr
 KernelName fused_name(const Launch *launch) {
   KernelName name;
   snprintf(name.text, sizeof name.text, "%s", launch->kernel);
+  if (!is_fused(launch))
+    return name;
   for (int i = 0; i < MAX_READS && launch->reads[i]; i++)
     append_program(&name, strcmp(name.text, launch->kernel) ? "and" : "of", launch->reads[i]);
   if (launch->writes)

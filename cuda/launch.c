@@ -1,19 +1,13 @@
 #include "cuda/launch.h"
 
-#include "cuda/modules.h"
+#include "cuda/queue.h"
 #include "graph/device.h"
 #include <string.h>
 
-enum {
-  WARP = 32,
-  BLOCK = 256,
-  MAX_GRID_ROWS = 65535,
-  DEFAULT_SHARED_LIMIT = 48 << 10,
-  MAX_PARAMETER_BYTES = 32764
-};
+enum { WARP = 32, BLOCK = 256, MAX_GRID_ROWS = 65535, MAX_PARAMETER_BYTES = 32764 };
 
 typedef struct Parameters {
-  void *pointers[MAX_ARGUMENTS + MAX_READS + 1];
+  void *pointers[MAX_PARAMETERS];
   int count;
   _Alignas(8) u8 bytes[MAX_PARAMETER_BYTES];
   size_t used;
@@ -50,9 +44,8 @@ static bool gather(Parameters *parameters, const Launch *launch) {
 
 bool launch(const Launch *launch) {
   static Parameters parameters;
-  CUmodule module;
-  const char *kernel;
-  if (!gather(&parameters, launch) || !module_for(launch, &module, &kernel))
+  Kernel *kernel = gather(&parameters, launch) ? kernel_for(launch) : NULL;
+  if (!kernel)
     return false;
   if (launch->shared > gpu.shared_limit)
     return fail("%s needs %d bytes of shared memory, and the GPU has %d", launch->kernel,
@@ -60,18 +53,14 @@ bool launch(const Launch *launch) {
   if (gpu.rehearsal)
     return true;
 
-  CUfunction function;
-  if (!CU(cuModuleGetFunction, &function, module, kernel))
-    return false;
-  if (launch->shared > DEFAULT_SHARED_LIMIT / 2 &&
-      !CU(cuFuncSetAttribute, function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-          launch->shared))
-    return false;
-  Dimensions blocks = launch->grid.blocks, threads = launch->grid.threads;
+  if (launch->shared > kernel->shared_allowed) {
+    if (!CU(cuFuncSetAttribute, kernel->function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+            launch->shared))
+      return false;
+    kernel->shared_allowed = launch->shared;
+  }
   stats.kernels++;
-  return CU(cuLaunchKernel, function, MAX(blocks.x, 1), MAX(blocks.y, 1), MAX(blocks.z, 1),
-            MAX(threads.x, 1), MAX(threads.y, 1), MAX(threads.z, 1), launch->shared, gpu.stream,
-            parameters.pointers, NULL);
+  return queue_launch(kernel, launch->grid, launch->shared, parameters.pointers);
 }
 
 Grid cover(i64 columns, i64 rows) { return cover_with_tiles(columns, rows, BLOCK); }

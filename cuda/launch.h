@@ -10,6 +10,7 @@
   extern Operation id##_operation
 
 enum { MAX_CONSTANTS = 12, MAX_ARGUMENTS = 16, MAX_READS = 4 };
+enum { MAX_PARAMETERS = MAX_ARGUMENTS + MAX_READS + 1 };
 
 typedef struct Dimensions {
   unsigned x, y, z; // 0 stands for 1.
@@ -37,7 +38,7 @@ typedef struct Table {
 // for `writes`; kernels/program.cuh describes these types. Each list ends at its first empty item.
 typedef struct Launch {
   const char *file; // Under cuda/kernels.
-  const char *kernel;
+  const char *kernel; // A literal.
   Constant constants[MAX_CONSTANTS];
   Table table;
   Grid grid;

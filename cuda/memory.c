@@ -13,7 +13,9 @@ enum {
   PARTS = 32,
   MAX_SLAB = 1 << 30,
   SLAB_SHARE_OF_MEMORY = 16,
-  PART_ALIGNMENT = 4096
+  PART_ALIGNMENT = 4096,
+  MOST_FILL_PITCH = 1 << 30,
+  MOST_FILL_ROWS = 65535
 };
 
 typedef struct Slab {
@@ -54,13 +56,19 @@ void *gpu_allocate(i64 bytes) {
     return as_pointer(slab->start + slab->used - part);
   }
   CUdeviceptr memory;
-  if (!CU(cuMemAlloc, &memory, bytes))
-    return NULL;
-  // Kernels read the padding between rows, which initcheck would report unless it is cleared.
-  if (bytes >= LARGE || gpu_fill(as_pointer(memory), 0, bytes))
-    return as_pointer(memory);
-  driver.cuMemFree(memory);
-  return NULL;
+  return CU(cuMemAlloc, &memory, bytes) ? as_pointer(memory) : NULL;
+}
+
+// Kernels read the padding, and ignore it. Cleared, it leaves initcheck only real faults to report.
+bool gpu_clear_padding(const Plane *image, i64 block_bytes) {
+  i64 used = row_bytes(image->shape), end = shape_bytes(image->shape);
+  if (used < image->pitch &&
+      (image->pitch >= MOST_FILL_PITCH || image->shape.height > MOST_FILL_ROWS))
+    return gpu_fill(image->data, 0, block_bytes);
+  return (used == image->pitch ||
+          CU(cuMemsetD2D8Async, (CUdeviceptr)image->data + used, image->pitch, 0,
+             image->pitch - used, image->shape.height, gpu.stream)) &&
+         (end == block_bytes || gpu_fill(image->data + end, 0, block_bytes - end));
 }
 
 void gpu_release(void *memory) {
@@ -74,6 +82,8 @@ void gpu_release(void *memory) {
       *slab = (Slab){0};
       break;
     }
-  driver.cuStreamSynchronize(gpu.stream); // An error here comes up again at the next call.
+  // An error here comes up again at the next call.
+  queue_finish();
+  driver.cuStreamSynchronize(gpu.stream);
   driver.cuMemFree(address);
 }

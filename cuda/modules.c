@@ -15,7 +15,8 @@ enum { BUCKETS = 4096 };
 typedef struct Loaded {
   u64 key;
   CUmodule module;
-  KernelName name;
+  const char *name;
+  Kernel kernel;
   struct Loaded *next;
 } Loaded;
 
@@ -53,18 +54,28 @@ static bool load(const Launch *launch, CUmodule *module) {
   return done;
 }
 
-bool module_for(const Launch *launch, CUmodule *module, const char **kernel) {
+// Kernels of one file with nothing fused into them share a module.
+static Loaded *add_kernel(const Launch *launch, u64 key, const Loaded *sibling) {
+  Loaded entry = {.key = key, .module = sibling ? sibling->module : NULL, .name = launch->kernel};
+  KernelName name = fused_name(launch);
+  if (!(sibling || TIMED(COST_COMPILES, load(launch, &entry.module))) ||
+      !(gpu.rehearsal || CU(cuModuleGetFunction, &entry.kernel.function, entry.module, name.text)))
+    return NULL;
+  Loaded *added = allocate(sizeof entry);
+  if (added)
+    *added = entry;
+  return added;
+}
+
+Kernel *kernel_for(const Launch *launch) {
   u64 key = structure_of(launch);
-  Loaded **link = &loaded[key % BUCKETS];
-  while (*link && (*link)->key != key)
-    link = &(*link)->next;
-  if (!*link) {
-    Loaded entry = {.key = key, .name = fused_name(launch)};
-    if (!TIMED(COST_COMPILES, load(launch, &entry.module)) || !(*link = allocate(sizeof entry)))
-      return false;
-    **link = entry;
-  }
-  *module = (*link)->module;
-  *kernel = is_fused(launch) ? (*link)->name.text : launch->kernel;
-  return true;
+  Loaded **link = &loaded[key % BUCKETS], *sibling = NULL;
+  for (; *link; link = &(*link)->next)
+    if ((*link)->key == key) {
+      sibling = *link;
+      if (same_text(sibling->name, launch->kernel))
+        return &sibling->kernel;
+    }
+  *link = add_kernel(launch, key, sibling);
+  return *link ? &(*link)->kernel : NULL;
 }

@@ -2,6 +2,18 @@
 #pragma once
 #include "cuda/launch.h"
 
-// Finds the launch's module by structure alone, and prints and compiles it only the first time.
-// `kernel` is the name that the kernel has there.
-bool module_for(const Launch *launch, CUmodule *module, const char **kernel);
+// Of a parameter, in bytes.
+typedef struct Place {
+  size_t offset, size;
+} Place;
+
+typedef struct Kernel {
+  CUfunction function;
+  int shared_allowed; // Bytes of dynamic shared memory.
+  bool measured;      // Whether queue.c has filled in the places.
+  int place_count;
+  Place places[MAX_PARAMETERS + 1];
+} Kernel;
+
+// Finds the launch's kernel by structure alone, and prints and compiles it only the first time.
+Kernel *kernel_for(const Launch *launch);

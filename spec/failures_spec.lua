@@ -69,6 +69,11 @@ describe("a GPU that breaks", function()
     end
   end)
 
+  it("fails the script from a long row of launches, which another thread makes", function()
+    local code = "local img = gi.noise(9, 9):eval() for _ = 1, 40 do img:bnot():eval():free() end"
+    break_everywhere(code, function() end)
+  end)
+
   it("leaves the old file in place, alone and in a batch", function()
     scratch("in.pgm", "P5 1 1 255 x")
     local work = "local function work(img) img:bnot():save 'out.pgm' print 'saved' end "

@@ -110,3 +110,16 @@ describe("image memory", function()
       assert(gi.stats().kernels > 20 and gi.stats().peak_bytes <= 2 ^ 22, gi.stats().peak_bytes)]])
   end)
 end)
+
+describe("a long row of kernels with no wait between", function()
+  it("runs in order, each with its own numbers", function()
+    local img, total = gi.new(33, 5, { type = "f32" }), 0
+    for i = 1, 500 do
+      img, total = (img * (i % 2 == 0 and -1 or 1) + i):eval(), total * (i % 2 == 0 and -1 or 1) + i
+      if i % 170 == 0 then
+        assert.equal(total, img:get(32, 4))
+      end
+    end
+    assert.same({ total, total }, { img:min(), img:max() })
+  end)
+end)

@@ -10,6 +10,8 @@ typedef struct Backend {
   i64 cache;             // Past this many, new images are slower to write than recycled ones.
   void *(*allocate)(i64 bytes);
   void (*release)(void *memory);
+  // Writes every byte of a new block that the image at its start leaves out. May be NULL.
+  bool (*clear_padding)(const Plane *image, i64 block_bytes);
   // The host's plane may have any pitch, and is free for other use on return.
   bool (*upload)(const Plane *to, const Plane *host);
   bool (*download)(const Plane *host, const Plane *from);

@@ -68,7 +68,7 @@ static bool run_plan(Plan *plan, const Plane *host) {
     if (host && i == plan->step_count - 1)
       return run_step(&plan->graph, step, *host);
     Entry *earlier = overwritten_by(&plan->graph, step);
-    result->block = earlier ? earlier->block : pool_take(shape_bytes(result->node->shape));
+    result->block = earlier ? earlier->block : pool_take_image(result->node->shape);
     bool done = result->block && run_step(&plan->graph, step, plane_of(result));
     if (earlier)
       earlier->block = NULL;

@@ -168,7 +168,7 @@ Node *node_operation(const Operation *operation, Shape shape, Parameter *paramet
 }
 
 Node *node_upload(const Plane *host) {
-  Block *block = pool_take(shape_bytes(host->shape));
+  Block *block = pool_take_image(host->shape);
   if (!block)
     return NULL;
   Plane plane = plane_at(block->data, host->shape);

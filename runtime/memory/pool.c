@@ -122,6 +122,18 @@ Block *pool_take(i64 bytes) {
   return block;
 }
 
+Block *pool_take_image(Shape shape) {
+  Block *block = pool_take(shape_bytes(shape));
+  if (!block || block->held_image || !device()->clear_padding)
+    return block;
+  Plane image = plane_at(block->data, shape);
+  block->held_image = device()->clear_padding(&image, block->bytes);
+  if (block->held_image)
+    return block;
+  pool_give(block);
+  return NULL;
+}
+
 void pool_give(Block *block) {
   while (block) {
     Block *next = block->next, **bin = bin_of(block->bytes);

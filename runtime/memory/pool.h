@@ -10,15 +10,17 @@
 // request that would pass the limit, or that the device refuses, collects, frees the idle blocks
 // and tries again before it fails.
 #pragma once
-#include "pixel/sample.h"
+#include "pixel/plane.h"
 
 typedef struct Block {
   void *data;
   i64 bytes;
+  bool held_image;
   struct Block *next; // The holder's to use.
 } Block;
 
 Block *pool_take(i64 bytes);
+Block *pool_take_image(Shape shape);
 // Also gives back the blocks that follow through `next`.
 void pool_give(Block *block);
 
