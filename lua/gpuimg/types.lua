@@ -29,17 +29,14 @@ function types.of(operand)
   return type(operand) == "userdata" and select(4, core.shape(operand --[[@as gpuimg.Image]])) or nil
 end
 
+local BEYOND_F32 = { u32 = true, i32 = true, f64 = true }
+
 ---The type in which arithmetic on these operands is done.
----@param ... gpuimg.Operand
+---@param a gpuimg.Operand
+---@param b? gpuimg.Operand
 ---@return gpuimg.Type
-function types.arithmetic(...)
-  for i = 1, select("#", ...) do
-    local name = types.of((select(i, ...)))
-    if name == "f64" or name == "u32" or name == "i32" then
-      return "f64"
-    end
-  end
-  return "f32"
+function types.arithmetic(a, b)
+  return (BEYOND_F32[types.of(a)] or BEYOND_F32[types.of(b)]) and "f64" or "f32"
 end
 
 ---What a type must hold: whole numbers from `low` to `high`, or anything that needs a float.
@@ -69,7 +66,7 @@ end
 local function need_type(needs, name)
   local info = types.info[name]
   needs.low, needs.high = math.min(needs.low, info.lowest), math.max(needs.high, info.highest)
-  needs.beyond_f32 = needs.beyond_f32 or info.bits >= 32 and name ~= "f32"
+  needs.beyond_f32 = needs.beyond_f32 or BEYOND_F32[name]
 end
 
 ---The smallest type that holds all the operands: at least u8 if none is an image.
