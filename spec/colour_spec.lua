@@ -83,6 +83,14 @@ describe("convert", function()
     end)
   end
 
+  it("rounds to and from u8 Lab all but exactly", function()
+    local img, scale, offset = gi.noise(512, 512, { channels = 3 }), SPACES.lab.scale, SPACES.lab.offset
+    local there = (img:cast("f64") / 255):convert("rgb", "lab") * scale + offset
+    local back = ((img:cast("f64") - offset) / scale):convert("lab", "rgb") * 255
+    assert.equal(0, img:convert("rgb", "lab"):absdiff(there):gt(0.52):any():count())
+    assert.equal(0, img:convert("lab", "rgb"):absdiff(back):gt(0.52):any():count())
+  end)
+
   it("gives OpenCV's hues on either side of red", function()
     local hsv = row({ { 60, 0, 1 }, { 180, 0, 3 }, { 0, 0, 0 } }):convert("rgb", "hsv")
     assert.same({ { { 0, 255, 60 }, { 179, 255, 180 }, { 0, 0, 0 } } }, hsv:to_table())
@@ -107,6 +115,25 @@ describe("convert", function()
 end)
 
 describe("lut", function()
+  it("sees a list change between calls", function()
+    local img, greys, colours = row { 0, 1, 2 }, { 5, 6 }, { { 1, 2 }, { 3, 4 } }
+    collectgarbage("stop")
+    finally(function()
+      collectgarbage("restart")
+    end)
+    local before = { img:lut(greys), img:lut(colours) }
+    greys[2], colours[2][1] = 300, 9
+    assert.same({ { 5, 300, 300 } }, img:lut(greys):to_table())
+    assert.same({ { 5, 255, 255 } }, img:lut(greys, { type = "u8" }):to_table())
+    assert.same({ { { 1, 2 }, { 9, 4 }, { 9, 4 } } }, img:lut(colours):to_table())
+    greys[3] = 0
+    assert.same({ { 5, 300, 0 } }, img:lut(greys):to_table())
+    greys[3] = -1 / math.huge
+    assert.equal(-math.huge, 1 / img:lut(greys, { type = "f32" }):get(2, 0))
+    assert.same({ { 5, 6, 6 } }, before[1]:to_table())
+    assert.same({ { { 1, 2 }, { 3, 4 }, { 3, 4 } } }, before[2]:to_table())
+  end)
+
   it("equals its definition", function()
     local random = seeded(3)
     for _, case in ipairs {

@@ -1,4 +1,4 @@
-// The formulas behind gray and convert. Both C and CUDA.
+// The formulas behind gray and convert, apart from Lab. Both C and CUDA.
 //
 // They use only operations that IEEE 754 defines exactly, so they vectorise and give the same bits
 // on every device.
@@ -99,36 +99,6 @@ SHARED int saturation_u8(u8 r, u8 g, u8 b) {
     sixths -= 6 * floor(sixths * (F)(1.0 / 6));                                                    \
     F weakness = 2 - fabs(sixths - 2);                                                             \
     return value - value * saturation * CLAMP(weakness, 0, 1);                                     \
-  }                                                                                                \
-  /* a ^ (-1 / n) for n = 3 or 5, by Newton's steps from a guess made on the exponent's bits. */   \
-  SHARED F inverse_root_##F(F a, u32 n) {                                                          \
-    F root = f32_from_bits(0x3F7A3BEAU / n * (n + 1) - BITS_OF((f32)a) / n);                       \
-    UNROLLED for (int step = 0; step < (sizeof(F) == 4 ? 3 : 5); step++) {                         \
-      F square = root * root;                                                                      \
-      F error = fma(-a * root, n == 3 ? square : square * square, (F)1);                           \
-      root = fma(root * (F)(1.0 / n), error, root);                                                \
-    }                                                                                              \
-    return root;                                                                                   \
-  }                                                                                                \
-  SHARED F cube_root_##F(F a) {                                                                    \
-    F root = inverse_root_##F(a, 3);                                                               \
-    return a * root * root;                                                                        \
-  }                                                                                                \
-  SHARED F from_srgb_##F(F a) {                                                                    \
-    a = CLAMP(a, 0, 1);                                                                            \
-    F base = (a + (F)0.055) * (F)(1 / 1.055), root = base * inverse_root_##F(base, 5);             \
-    return a <= (F)0.04045 ? a * (F)(1 / 12.92) : root * root * root;                              \
-  }                                                                                                \
-  SHARED F to_srgb_##F(F a) {                                                                      \
-    F root = cube_root_##F(a), curved = (F)1.055 * root * sqrt(sqrt(root)) - (F)0.055;             \
-    return a >= 1 ? 1 : a <= (F)0.0031308 ? MAX(a, 0) * (F)12.92 : curved;                         \
-  }                                                                                                \
-  SHARED F to_lightness_##F(F a) {                                                                 \
-    F root = cube_root_##F(a);                                                                     \
-    return a > (F)(216.0 / 24389) ? root : a * (F)(841.0 / 108) + (F)(4.0 / 29);                   \
-  }                                                                                                \
-  SHARED F from_lightness_##F(F a) {                                                               \
-    return a > (F)(6.0 / 29) ? a * a * a : (a - (F)(4.0 / 29)) * (F)(108.0 / 841);                 \
   }
 FLOAT_TYPES(DEFINE_COLOUR, )
 
@@ -137,4 +107,10 @@ FLOAT_TYPES(DEFINE_COLOUR, )
   (sizeof(T) == 4 ? (T)name##_f32(__VA_ARGS__) : (T)name##_f64(__VA_ARGS__))
 #define FOR_COLOUR(T, name, ...)                                                                   \
   (IS_FLOAT(T) ? FOR_FLOAT(T, name, __VA_ARGS__) : (T)name##_u8(__VA_ARGS__))
+#define HSV_PRIMARY(T, h, s, v, sixths)                                                            \
+  (IS_FLOAT(T) ? FOR_FLOAT(T, primary, (h) * (T)(1.0 / 60) + (sixths), s, v)                       \
+               : (T)CAST(u8, f32,                                                                  \
+                         primary_f32(small_to_f32(h) * (f32)(1.0 / 30) + (sixths),                 \
+                                     small_to_f32(s) * (f32)(1.0 / 255), small_to_f32(v))))
+#define ONLY_F32(X, ...) X(f32, __VA_ARGS__)
 #define COLOUR_TYPES(X, ...) X(u8, __VA_ARGS__) FLOAT_TYPES(X, __VA_ARGS__)

@@ -1,7 +1,7 @@
 // Every per-pixel formula, written once for both back ends. Both C and CUDA.
 #pragma once
 #include "pixel/cast.h"
-#include "pixel/colour.h"
+#include "pixel/lab.h"
 #include "pixel/rank.h"
 
 #define IS_ACROSS_ZERO(remainder, divisor)                                                         \
@@ -70,11 +70,10 @@ FLOAT_TYPES(DEFINE_MOD, )
   X(blue_of,      3, COLOUR_TYPES,  T,   PRIMARY(T, a, b, 1.772, c, 0)) \
   X(hue,          3, COLOUR_TYPES,  T,   FOR_COLOUR(T, hue, a, b, c)) \
   X(saturation,   3, COLOUR_TYPES,  T,   FOR_COLOUR(T, saturation, a, b, c)) \
-  X(hsv_primary,  3, FLOAT_TYPES,   T,   FOR_FLOAT(T, primary, a, b, c)) \
-  X(from_srgb,    1, FLOAT_TYPES,   T,   FOR_FLOAT(T, from_srgb, a)) \
-  X(to_srgb,      1, FLOAT_TYPES,   T,   FOR_FLOAT(T, to_srgb, a)) \
-  X(from_lab,     1, FLOAT_TYPES,   T,   FOR_FLOAT(T, from_lightness, a)) \
-  X(to_lab,       1, FLOAT_TYPES,   T,   FOR_FLOAT(T, to_lightness, a)) \
+  X(value,        3, COLOUR_TYPES,  T,   GREATER(T, GREATER(T, a, b), c)) \
+  X(red_of_hsv,   3, COLOUR_TYPES,  T,   HSV_PRIMARY(T, a, b, c, 5)) \
+  X(green_of_hsv, 3, COLOUR_TYPES,  T,   HSV_PRIMARY(T, a, b, c, 3)) \
+  X(blue_of_hsv,  3, COLOUR_TYPES,  T,   HSV_PRIMARY(T, a, b, c, 1)) \
   X(wrapping_add, 2, INTEGER_TYPES, T,   (u32)a + (u32)b) \
   X(minimum,      2, NUMBER_TYPES,  T,   LESSER(T, a, b)) \
   X(maximum,      2, NUMBER_TYPES,  T,   GREATER(T, a, b)) \
@@ -92,5 +91,7 @@ FLOAT_TYPES(DEFINE_MOD, )
   X(all_ones_if,  1, NUMBER_TYPES,  T,   FROM_BITS(T, a != 0 ? ALL_BITS(T) : 0)) \
   X(lshift,       2, INTEGER_TYPES, T,   BITS_OF(b) < 32 ? (u32)BITS_OF(a) << BITS_OF(b) : 0) \
   X(rshift,       2, INTEGER_TYPES, T,   BITS_OF(b) < 32 ? (u32)BITS_OF(a) >> BITS_OF(b) : 0) \
-  X(popcount,     1, NUMBER_TYPES,  u8,  count_bits(BITS_OF(a)) + count_bits((u64)BITS_OF(a) >> 32))
+  X(popcount,     1, NUMBER_TYPES,  u8,  count_bits(BITS_OF(a)) + count_bits((u64)BITS_OF(a) >> 32)) \
+  LAB_FORMULAS(X, , FLOAT_TYPES, T, false) \
+  LAB_FORMULAS(X, byte_, ONLY_F32, u8, true)
 // clang-format on

@@ -1,7 +1,8 @@
--- Colour spaces. The formulas are in runtime/pixel/colour.h.
+-- Colour spaces. The formulas are in runtime/pixel/colour.h and lab.h.
 local core = require "gpuimg.core"
 local errors = require "gpuimg.errors"
 local kinds = require "gpuimg.kinds"
+local types = require "gpuimg.types"
 local define = require("gpuimg.define").family("Colour")
 
 ---@alias gpuimg.Conversion fun(name: gpuimg.Type, a: gpuimg.Image, b: gpuimg.Image, c: gpuimg.Image): ...: gpuimg.Image
@@ -26,35 +27,6 @@ define {
   end,
 }
 
--- Linear sRGB to XYZ over the D65 white, and back.
-local TO_XYZ = {
-  { 0.412453 / 0.950456, 0.357580 / 0.950456, 0.180423 / 0.950456 },
-  { 0.212671, 0.715160, 0.072169 },
-  { 0.019334 / 1.088754, 0.119193 / 1.088754, 0.950227 / 1.088754 },
-}
-local FROM_XYZ = {
-  { 3.2404813432 * 0.950456, -1.5371515163, -0.4985363262 * 1.088754 },
-  { -0.9692549500 * 0.950456, 1.8759900015, 0.0415559266 * 1.088754 },
-  { 0.0556466391 * 0.950456, -0.2040413384, 1.0573110696 * 1.088754 },
-}
-
----Applies one formula to each of three floats, then the matrix, then another formula.
----@param first string
----@param matrix number[][]
----@param last string
----@param ... gpuimg.Image
----@return gpuimg.Image ...
-local function through_matrix(first, matrix, last, ...)
-  local linear, results = { ... }, {}
-  for i, channel in ipairs(linear) do
-    linear[i] = formula(first, channel.type, channel)
-  end
-  for i, row in ipairs(matrix) do
-    results[i] = formula(last, linear[1].type, linear[1] * row[1] + linear[2] * row[2] + linear[3] * row[3])
-  end
-  return unpack(results)
-end
-
 ---@type gpuimg.Conversion
 local function unchanged(_, ...)
   return ...
@@ -65,7 +37,27 @@ local function reversed(_, a, b, c)
   return c, b, a
 end
 
----Conversions may return floats for `u8`, on that type's scale.
+---A conversion in which each channel is a formula of all three.
+---@param first string
+---@param second string
+---@param third string
+---@return gpuimg.Conversion
+local function by_formulas(first, second, third)
+  return function(name, a, b, c)
+    return formula(first, name, a, b, c), formula(second, name, a, b, c), formula(third, name, a, b, c)
+  end
+end
+
+---@param name gpuimg.Type
+---@param step string
+---@param a gpuimg.Image
+---@param b? gpuimg.Image
+---@param c? gpuimg.Image
+---@return gpuimg.Image
+local function lab_step(name, step, a, b, c)
+  return formula(name == "u8" and "byte_" .. step or step, name == "u8" and "f32" or name, a, b, c)
+end
+
 ---@type table<string, {from_rgb: gpuimg.Conversion, to_rgb: gpuimg.Conversion}>
 local SPACES = {
   rgb = { from_rgb = unchanged, to_rgb = unchanged },
@@ -75,47 +67,28 @@ local SPACES = {
       local y = formula("gray", name, r, g, b)
       return y, formula("cb_of", name, b, y), formula("cr_of", name, r, y)
     end,
-    to_rgb = function(name, ...)
-      return formula("red_of", name, ...), formula("green_of", name, ...), formula("blue_of", name, ...)
-    end,
+    to_rgb = by_formulas("red_of", "green_of", "blue_of"),
   },
   hsv = {
-    from_rgb = function(name, r, g, b)
-      return formula("hue", name, r, g, b), formula("saturation", name, r, g, b), r:maximum(g):maximum(b)
-    end,
-    to_rgb = function(name, h, s, v)
-      local sixths = h * (name == "u8" and 1 / 30 or 1 / 60)
-      s, v = name == "u8" and s * (1 / 255) or s, core.cast(v, sixths.type)
-      local function primary(offset)
-        return formula("hsv_primary", sixths.type, sixths + offset, s, v)
-      end
-      return primary(5), primary(3), primary(1)
-    end,
+    from_rgb = by_formulas("hue", "saturation", "value"),
+    to_rgb = by_formulas("red_of_hsv", "green_of_hsv", "blue_of_hsv"),
   },
   lab = {
     from_rgb = function(name, r, g, b)
-      if name == "u8" then
-        r, g, b = r * (1 / 255), g * (1 / 255), b * (1 / 255)
-      end
-      local x, y, z = through_matrix("from_srgb", TO_XYZ, "to_lab", r, g, b)
-      if name == "u8" then
-        return y * (116 * 2.55) - 16 * 2.55, (x - y) * 500 + 128, (y - z) * 200 + 128
-      end
-      return y * 116 - 16, (x - y) * 500, (y - z) * 200
+      r, g, b = lab_step(name, "from_srgb", r), lab_step(name, "from_srgb", g), lab_step(name, "from_srgb", b)
+      local x = lab_step(name, "x_of_rgb", r, g, b)
+      local y = lab_step(name, "y_of_rgb", r, g, b)
+      local z = lab_step(name, "z_of_rgb", r, g, b)
+      return lab_step(name, "l_of_y", y), lab_step(name, "a_of_xy", x, y), lab_step(name, "b_of_yz", y, z)
     end,
     to_rgb = function(name, l, a, b)
-      if name == "u8" then
-        l, a, b = l * (1 / 2.55), a - 128, b - 128
-      end
-      local y = (l + 16) * (1 / 116)
-      local red, green, blue = through_matrix("from_lab", FROM_XYZ, "to_srgb", y + a * 0.002, y, y - b * 0.005)
-      if name == "u8" then
-        return red * 255, green * 255, blue * 255
-      end
-      return red, green, blue
+      local x, y, z = lab_step(name, "x_of_lab", l, a), lab_step(name, "y_of_lab", l), lab_step(name, "z_of_lab", l, b)
+      local red, green = lab_step(name, "red_of_xyz", x, y, z), lab_step(name, "green_of_xyz", x, y, z)
+      return red, green, lab_step(name, "blue_of_xyz", x, y, z)
     end,
   },
 }
+local ORDERS_OF_RGB = { rgb = true, bgr = true }
 
 local space = kinds.choice { "rgb", "bgr", "hsv", "ycbcr", "lab" }
 
@@ -137,19 +110,14 @@ define {
   example = [[local hsv = gi.noise(8, 8, {channels = 3}):convert("rgb", "hsv")
 local red = hsv:in_range({0, 100, 100}, {10, 255, 255})]],
   run = function(img, from, to)
-    local name, only_reorders = img.type, from:find("^[rb]g[rb]$") and to:find("^[rb]g[rb]$")
+    local _, _, channels, name = core.shape(img)
     if from == to then
       return img
-    elseif name ~= "u8" and not name:find("^f") and not only_reorders then
+    elseif name ~= "u8" and not types.info[name].float and not (ORDERS_OF_RGB[from] and ORDERS_OF_RGB[to]) then
       errors.raise('the image must be u8, or a float with RGB in 0..1, got %s; use rescale("f32", {from = ...})', name)
     end
-    local channels = { pick(img, 0), pick(img, 1), pick(img, 2) }
-    for _, step in ipairs { SPACES[from].to_rgb, SPACES[to].from_rgb } do
-      for i, channel in ipairs { step(name, unpack(channels)) } do
-        channels[i] = core.cast(channel, name)
-      end
-    end
-    local result = core.join(core.join(channels[1], channels[2]), channels[3])
-    return img.channels == 4 and core.join(result, pick(img, 3)) or result
+    local a, b, c = SPACES[to].from_rgb(name, SPACES[from].to_rgb(name, pick(img, 0), pick(img, 1), pick(img, 2)))
+    local result = core.join(core.join(a, b), c)
+    return channels == 4 and core.join(result, pick(img, 3)) or result
   end,
 }
