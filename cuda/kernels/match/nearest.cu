@@ -8,11 +8,12 @@ constexpr int RUN = 8;
 // Past the end of the list, a run holds ~0U.
 SHARED void read_run(u32 (&run)[RUN], const u16 *values, int first, int count) {
   Run<TYPE_u16, RUN> packed = {};
-  if (first < count)
+  bool whole = first + RUN <= count;
+  if (whole)
     *(uint4 *)packed.words = *(const uint4 *)(values + first);
 #pragma unroll
   for (int i = 0; i < RUN; i++)
-    run[i] = first + i < count ? packed[i] : ~0U;
+    run[i] = whole ? packed[i] : first + i < count ? values[first + i] : ~0U;
 }
 
 // For each value from a list's least, first how often it occurs and then how many are below it.

@@ -230,7 +230,8 @@ KERNEL __launch_bounds__(THREADS, 512 / THREADS)
         u32 offset = from_lane(step.inside ? step.offset : ~0U, i);
         Excess *to = (Excess *)((u8 *)own_volume + (u64)offset * (16 * EXCESS_SCALE));
         __builtin_assume(__isGlobal(to));
-        if (lane.active && offset != ~0U)
+        // Idle lanes fill the last piece, which is read whole.
+        if ((!PADDED || own_lane() * sizeof(Costs) < shape.channels) && offset != ~0U)
           *to = both;
       }
     }
