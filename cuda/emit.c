@@ -144,24 +144,63 @@ static void print_sample_loop(const Printer *p) {
     fprintf(p->out, "      result.set(i * %d + %d, v%d_%d);\n", channels, c, last, c);
 }
 
-static void print_word_loop(const Printer *p) {
-  fputs("    for (int i = 0; i < result.WORDS; i++) {\n", p->out);
-  for (int i = 0; i < p->program->length; i++) {
-    const Instruction *instruction = &p->program->code[i];
-    fprintf(p->out, "      u32 v%d_0 = ", i);
-    if (instruction->opcode == OP_FORMULA)
-      print_call(p, instruction, 0);
-    else if (instruction->opcode == OP_CONSTANT)
-      fprintf(p->out, "repeated_word<TYPE>(constants[%d], i)", instruction->index);
-    else if (instruction->opcode == OP_INSIDE)
-      fprintf(p->out,
-              "word_inside<CHANNELS, Border(%d), Border(%d)>(sources[%d], x * GROUP + 32 * i, y)",
-              access_of(p, instruction).x, access_of(p, instruction).y, instruction->index);
+// A value is one word, or where channels are moved, the words of 32 whole pixels.
+static int words_of(const Printer *p, int index) {
+  return is_bitwise(p->program) ? 1 : p->program->code[index].channels;
+}
+
+static void print_channel_word(const Printer *p, int index, int channel) {
+  fputs("channel_word({", p->out);
+  for (int w = 0; w < words_of(p, index); w++)
+    fprintf(p->out, "v%d_%d,", index, w);
+  fprintf(p->out, "}, %d)", channel);
+}
+
+static void print_moved_word(const Printer *p, const Instruction *move, int word) {
+  int first = move->operands[0], first_channels = p->program->code[first].channels;
+  fputs("interleaved_word({", p->out);
+  for (int c = 0; c < move->channels; c++) {
+    if (move->opcode != OP_JOIN)
+      print_channel_word(p, first, move->index);
     else
-      fprintf(p->out, "r%d.word(%d, i)", place_of(p, i).run, place_of(p, i).first);
-    fputs(";\n", p->out);
+      print_channel_word(p, move->operands[c >= first_channels],
+                         c - (c < first_channels ? 0 : first_channels));
+    fputs(",", p->out);
   }
-  fprintf(p->out, "      result.words[i] = v%d_0;\n", p->program->length - 1);
+  fprintf(p->out, "}, %d)", word);
+}
+
+static void print_word(const Printer *p, int index, int word) {
+  const Instruction *at = &p->program->code[index];
+  int words = words_of(p, index);
+  if (at->opcode == OP_FORMULA)
+    print_call(p, at, word);
+  else if (at->opcode == OP_CONSTANT)
+    fprintf(p->out, "repeated_word<TYPE>(constants[%d], i)", at->index);
+  else if (at->opcode == OP_INSIDE)
+    fprintf(p->out,
+            "word_inside<%d, Border(%d), Border(%d)>(sources[%d], x * %d + 32 * (i * %d + %d), y)",
+            at->channels, access_of(p, at).x, access_of(p, at).y, at->index, channels_of(p, at),
+            words, word);
+  else if (moves_channels(at))
+    print_moved_word(p, at, word);
+  else
+    fprintf(p->out, "r%d.word(%d, i * %d + %d)", place_of(p, index).run, place_of(p, index).first,
+            words, word);
+}
+
+static void print_word_loop(const Printer *p) {
+  int last = p->program->length - 1, words = words_of(p, last);
+  fprintf(p->out, "    for (int i = 0; i < CEIL_DIV(result.WORDS, %d); i++) {\n", words);
+  for (int i = 0; i <= last; i++)
+    for (int w = 0; w < words_of(p, i); w++) {
+      fprintf(p->out, "      u32 v%d_%d = ", i, w);
+      print_word(p, i, w);
+      fputs(";\n", p->out);
+    }
+  for (int w = 0; w < words; w++)
+    fprintf(p->out, "      if (i * %d + %d < result.WORDS) result.words[i * %d + %d] = v%d_%d;\n",
+            words, w, words, w, last, w);
 }
 
 static void print_body(const Printer *p) {
@@ -177,7 +216,7 @@ static void print_body(const Printer *p) {
       fprintf(p->out, "    r%d.finish(sources[%d]);\n", i, at->index);
   }
   fputs("    Run<TYPE, N * GROUP> result = {};\n#pragma unroll\n", p->out);
-  if (is_bitwise(p->program))
+  if (is_bitwise(p->program) || (p->per_pixel == 1 && is_bit_circuit(p->program)))
     print_word_loop(p);
   else
     print_sample_loop(p);

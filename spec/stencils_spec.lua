@@ -182,10 +182,26 @@ describe("arithmetic on bits", function()
       function(a)
         return image_of(a, square(4), "replicate", add):gt(40)
       end,
+      function(a, b)
+        return (image_of(a, square(1, true), "wrap", add) * 2 + b):in_range(5, 7):bxor((a * 0.3 + b * 0.6):gt(0.4))
+      end,
     }
     local a, b = gi.noise(333, 12, { type = "bit" }):eval(), gi.noise(333, 12, { type = "bit", seed = 1 }):eval()
     for i, rule in ipairs(RULES) do
       plain.check(plain.of(rule(a:cast("u8"):eval(), b:cast("u8"):eval())), rule(a, b), i)
+    end
+  end)
+
+  it("equals the same on bytes where channels mix", function()
+    for _, channels in ipairs { 2, 3, 4, 7 } do
+      local function rule(a, m)
+        local pasted = a:paste(a:shift(-1, 0), 37, 1):band(a:bor(m):shift(2, 0, { border = 1 }))
+        local weighed = (a:extract(0) * 2 + a:extract(channels - 1) + m):ge(2)
+        return gi.merge(m:where(pasted, a:flip("x")):cast("bit"), a:cast("bit"):any():bxor(weighed))
+      end
+      local a = gi.noise(333, 5, { type = "bit", channels = channels }):eval()
+      local m = gi.noise(333, 5, { type = "bit", seed = 1 }):eval()
+      plain.check(plain.of(rule(a:cast("u8"):eval(), m:cast("u8"):eval())), rule(a, m), channels)
     end
   end)
 end)

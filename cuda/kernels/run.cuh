@@ -46,9 +46,9 @@ struct Run {
       return CAST(f32, T, (*this)[i]);
   }
 
-  // Word `i` of the samples from `first` on.
+  // Word `i` of the samples from `first` on; garbage past the end.
   SHARED u32 word(int first, int i) const {
-    int at = first * BITS / 32 + i, shift = first * BITS % 32;
+    int at = MIN(first * BITS / 32 + i, WORDS - 1), shift = first * BITS % 32;
     return shift ? __funnelshift_r(words[at], words[MIN(at + 1, WORDS - 1)], shift) : words[at];
   }
 

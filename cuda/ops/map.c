@@ -1,6 +1,6 @@
 #include "cuda/access.h"
 
-enum { ACCESS_BITS = 128, MAX_UNROLLED = 2048, STENCIL_RUN = 8 };
+enum { ACCESS_BITS = 128, MAX_UNROLLED = 2048, STENCIL_RUN = 8, CIRCUIT_RUN = 64 };
 
 static bool turns_or_repeats_pixels(const Program *program) {
   for (int i = 0; i < program->source_count; i++)
@@ -32,6 +32,8 @@ static int run_length(const Program *program, int group, bool stencil) {
   int out_bits = type_bits(program_result(program)->type), widest = widest_sample_bits(program);
   if (is_bitwise(program))
     return ACCESS_BITS / out_bits;
+  if (is_bit_circuit(program))
+    return CIRCUIT_RUN;
   int run = MIN(ACCESS_BITS / widest * (widest > out_bits ? 2 : 1), 32);
   run = MAX(run, stencil && group == 1 ? STENCIL_RUN : 1);
   while (run > 1 && run * group * program->length > MAX_UNROLLED)

@@ -83,17 +83,26 @@ static Axis without_fill(Axis axis) {
   return axis;
 }
 
+static Frame inside_view(Frame frame, const Node *node) {
+  View view = node->view;
+  Shape shape = node->inputs[0]->shape;
+  unsigned overhang = view_overhang(node);
+  return (Frame){
+      enter_view(frame.x, view.left, shape.width, overhang & AXIS_X ? view.border : BORDER_NONE),
+      enter_view(frame.y, view.top, shape.height, overhang & AXIS_Y ? view.border : BORDER_NONE)};
+}
+
 static int lower_view(Lowering *l, const Node *node, Frame frame) {
   const Node *input = node->inputs[0];
   View view = node->view;
   Shape shape = input->shape;
-  unsigned overhang = view_overhang(node);
-  frame.x =
-      enter_view(frame.x, view.left, shape.width, overhang & AXIS_X ? view.border : BORDER_NONE);
-  frame.y =
-      enter_view(frame.y, view.top, shape.height, overhang & AXIS_Y ? view.border : BORDER_NONE);
-  if (!overhang || view.border != BORDER_CONSTANT)
+  frame = inside_view(frame, node);
+  if (!view_overhang(node) || view.border != BORDER_CONSTANT)
     return lower_node(l, input, frame);
+  // A load can do the filling itself, also through crops.
+  for (; input->kind == NODE_VIEW && !is_loaded(l, input) && !view_overhang(input);
+       input = input->inputs[0])
+    frame = inside_view(frame, input);
   if (is_loaded(l, input))
     return emit_source(l, OP_LOAD, shape, input->entry, frame,
                        sample_encode(shape.type, view.fill));

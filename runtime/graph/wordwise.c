@@ -14,6 +14,7 @@ typedef struct Count {
 
 // A value of the old program.
 typedef struct Value {
+  int channels;
   Count own, *count;        // NULL for a constant.
   bool is_sum;              // The table goes up in steps of 1, whatever the constants.
   f64 table[MAX_TERMS + 1]; // Samples of its own type: one for each count.
@@ -23,11 +24,12 @@ typedef struct Rewrite {
   const Program *old;
   Program new;
   Value *values;
+  int channels; // Of what is being emitted.
   bool failed;
 } Rewrite;
 
 static int emit(Rewrite *r, Instruction instruction) {
-  instruction.type = TYPE_bit, instruction.channels = program_result(r->old)->channels;
+  instruction.type = TYPE_bit, instruction.channels = r->channels;
   r->failed = r->failed || !APPEND(r->new.code, r->new.length, instruction);
   return r->new.length - 1;
 }
@@ -86,6 +88,7 @@ static int look_up(Rewrite *r, const bit *table, int length, const int *bits, in
 // Of a value of type `bit`.
 static int as_bit(Rewrite *r, const Value *value) {
   Count *count = value->count;
+  r->channels = value->channels;
   if (!count)
     return constant(r, *(const bit *)value->table);
   if (value->is_sum)
@@ -138,14 +141,58 @@ static bool add_sums(Rewrite *r, Value *sum, Type type, const Value *a, const Va
   return true;
 }
 
+// Makes the value depend on the operands' counts side by side, as digits of one number, and gives
+// each operand's table for that number.
+static bool join_counts(Rewrite *r, Value *value, Value *const in[3], int size,
+                        f64 tables[3][MAX_TERMS + 1]) {
+  Count joined = {0};
+  int lowest[3] = {0};
+  for (int i = 0; i < 3; i++) {
+    Count *count = in[i]->count;
+    int twin = 0;
+    while (in[twin]->count != count)
+      twin++;
+    lowest[i] = twin < i ? lowest[twin] : joined.plane_count;
+    if (!count || twin < i)
+      continue;
+    if (!count->plane_count)
+      add_up(r, count);
+    if (joined.plane_count + count->plane_count > MAX_PLANES)
+      return false;
+    memcpy(joined.planes + lowest[i], count->planes, count->plane_count * sizeof(int));
+    joined.plane_count += count->plane_count;
+  }
+  joined.length = (1 << joined.plane_count) - 1;
+  for (int i = 0; i < 3; i++)
+    for (i64 number = 0; number <= joined.length; number++) {
+      const Count *count = in[i]->count;
+      i64 own =
+          count ? MIN(number >> lowest[i] & ((1 << count->plane_count) - 1), count->length) : 0;
+      memcpy((u8 *)tables[i] + number * size, (const u8 *)in[i]->table + own * size, size);
+    }
+  value->own = joined;
+  value->count = &value->own;
+  return true;
+}
+
+static bool move_bits(Rewrite *r, Value *value, Instruction move) {
+  for (int i = 0; i < move.operand_count; i++)
+    move.operands[i] = as_bit(r, &r->values[move.operands[i]]);
+  r->channels = value->channels;
+  return set_bit(value, emit(r, move)), true;
+}
+
 // Returns whether the instruction can be done on bits.
 static bool translate(Rewrite *r, int index) {
   const Instruction *at = &r->old->code[index];
   Value *value = &r->values[index], *in[3];
+  r->channels = value->channels = at->channels;
   if (at->opcode == OP_CONSTANT)
     return set_constant(value, at->type, r->old->constants[at->index]), true;
   if (!at->operand_count)
     return set_bit(value, emit(r, *at)), true;
+  if (moves_channels(at))
+    return at->type == TYPE_bit && move_bits(r, value, *at);
 
   Type from = r->old->code[at->operands[0]].type;
   bool one_count = true;
@@ -169,29 +216,34 @@ static bool translate(Rewrite *r, int index) {
     value->is_sum |= at->opcode == OP_CAST && in[0]->is_sum && type_is_float(at->type);
     return true;
   }
-  if (from != TYPE_bit || at->type != TYPE_bit)
+  if (from == TYPE_bit && at->type == TYPE_bit)
+    return set_bit(value, combine_bits(r, at)), true;
+  f64 tables[3][MAX_TERMS + 1];
+  if (!join_counts(r, value, in, type_size(from), tables))
     return false;
-  return set_bit(value, combine_bits(r, at)), true;
+  formula_loop(at->index, from)(value->table, tables[0], tables[1], tables[2],
+                                value->count->length + 1);
+  return true;
 }
 
 static bool is_from_bits_to_bits(const Program *program) {
   const Instruction *result = program_result(program);
   for (int i = 0; i < program->length; i++) {
     const Instruction *at = &program->code[i];
-    bool fits =
-        at->opcode == OP_LOAD || at->opcode == OP_HEAD || at->opcode == OP_INSIDE
-            ? at->type == TYPE_bit
-            : at->opcode == OP_CONSTANT || at->opcode == OP_FORMULA || at->opcode == OP_CAST;
-    if (!fits || at->channels != result->channels)
+    bool fits = at->opcode == OP_LOAD || at->opcode == OP_HEAD || at->opcode == OP_INSIDE
+                    ? at->type == TYPE_bit
+                    : at->opcode != OP_X && at->opcode != OP_Y;
+    if (!fits ||
+        (at->channels != result->channels && MAX(at->channels, result->channels) > NARROW_CHANNELS))
       return false;
   }
   return result->type == TYPE_bit;
 }
 
 bool make_wordwise(Program *program) {
-  if (!is_from_bits_to_bits(program) || is_bitwise(program))
+  if (!is_from_bits_to_bits(program) || is_bitwise(program) || is_bit_circuit(program))
     return true;
-  Rewrite r = {program, *program, allocate(program->length * sizeof(Value)), false};
+  Rewrite r = {program, *program, allocate(program->length * sizeof(Value)), 0, false};
   r.new.code = NULL, r.new.constants = NULL, r.new.length = r.new.constant_count = 0;
   r.failed = !r.values;
   bool possible = true;

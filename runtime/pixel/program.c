@@ -19,13 +19,24 @@ const char *instruction_name(const Instruction *instruction) {
                                            : names[instruction->opcode];
 }
 
+static bool suits_words(const Instruction *at) {
+  return is_bitwise_formula(at) || at->opcode == OP_LOAD || at->opcode == OP_HEAD ||
+         at->opcode == OP_CONSTANT || at->opcode == OP_INSIDE;
+}
+
+bool is_bit_circuit(const Program *program) {
+  for (const Instruction *at = program->code; at <= program_result(program); at++)
+    if (!(suits_words(at) || moves_channels(at)) || at->type != TYPE_bit ||
+        at->channels > NARROW_CHANNELS)
+      return false;
+  return true;
+}
+
 bool is_bitwise(const Program *program) {
   const Instruction *result = program_result(program);
   for (int i = 0; i < program->length; i++) {
     const Instruction *at = &program->code[i];
-    bool bitwise = is_bitwise_formula(at) || at->opcode == OP_LOAD || at->opcode == OP_HEAD ||
-                   at->opcode == OP_CONSTANT || at->opcode == OP_INSIDE;
-    if (!bitwise || at->type != result->type || at->channels != result->channels)
+    if (!suits_words(at) || at->type != result->type || at->channels != result->channels)
       return false;
   }
   return true;

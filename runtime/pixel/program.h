@@ -63,8 +63,16 @@ static inline bool is_bitwise_formula(const Instruction *at) {
          (at->index == FORMULA_band || at->index == FORMULA_bor || at->index == FORMULA_bxor);
 }
 
+static inline bool moves_channels(const Instruction *at) {
+  return at->opcode == OP_SPREAD || at->opcode == OP_PICK || at->opcode == OP_JOIN;
+}
+
 // Whether the program only combines bits, and so can run on whole words whatever its type.
 bool is_bitwise(const Program *program);
+
+// Whether the program only combines `bit` samples and moves them between a few channels, and so can
+// run on the words of 32 whole pixels.
+bool is_bit_circuit(const Program *program);
 
 // Among what it loads and its result.
 int widest_sample_bits(const Program *program);
