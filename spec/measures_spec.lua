@@ -276,6 +276,12 @@ describe("rescale", function()
     assert.same({ { 0, 0, 1, 0, 1 } }, img:rescale("bit"):to_table())
   end)
 
+  it("leaves samples that already span the type", function()
+    assert.same({ { 0, 7, 255 } }, row({ 0, 7, 255 }):rescale("u8"):to_table())
+    assert.same({ { -128, -121, 127 } }, row({ 0, 7, 255 }):rescale("i8"):to_table())
+    assert.is_true(row({ 1, 0 }, "bit"):rescale("f32"):equals(row({ 1, 0 }, "f32")))
+  end)
+
   it("takes a range, either way round", function()
     assert.same({ { 255, 204, 0 } }, row({ 0, 12, 99 }):rescale("u8", { from = { 20, 10 } }):to_table())
   end)

@@ -119,6 +119,9 @@ function measure.stretched(img, range, name, top)
     return (img / 2 - low / 2) / (high / 2 - low / 2) * top
   end
   img = low == 0 and img or img - low
+  if fits_f32 and span == top then
+    return img
+  end
   -- Only a division is sure to end on 1. An integer result is rounded anyway.
   return top == 1 and img / span or fits_f32 and img * (top / span) or img / span * top
 end
