@@ -3,6 +3,8 @@ local kinds = require "gpuimg.kinds"
 
 local matrix = {}
 
+local AFFINE = { 0, 0, 1 }
+
 ---Rows of finite numbers, all of one length.
 ---@param expects string
 ---@param fewest integer[] `{ rows, columns }`
@@ -39,16 +41,21 @@ function matrix.flat(rows, by_columns)
 end
 
 ---Nil if there is none. That of an affine transform has the last row 0, 0, 1 exactly.
----@param m number[]
+---@param rows number[][] The third may be left out of an affine one.
 ---@return number[]?
-function matrix.inverse(m)
-  local a, b, c, d, e, f, g, h, i = unpack(m)
-  local inverse = {}
-  local adjugate = { e * i - f * h, c * h - b * i, b * f - c * e, f * g - d * i, a * i - c * g, c * d - a * f }
-  adjugate[7], adjugate[8], adjugate[9] = d * h - e * g, b * g - a * h, a * e - b * d
-  local determinant = g * adjugate[3] + h * adjugate[6] + i * adjugate[9]
-  for k, value in ipairs(adjugate) do
-    inverse[k] = kinds.finite.accept(value / determinant)
+function matrix.inverse(rows)
+  local a, b, c = unpack(rows[1])
+  local d, e, f = unpack(rows[2])
+  local g, h, i = unpack(rows[3] or AFFINE)
+  -- stylua: ignore
+  local inverse = {
+    e * i - f * h, c * h - b * i, b * f - c * e,
+    f * g - d * i, a * i - c * g, c * d - a * f,
+    d * h - e * g, b * g - a * h, a * e - b * d,
+  }
+  local determinant = g * inverse[3] + h * inverse[6] + i * inverse[9]
+  for k = 1, #inverse do
+    inverse[k] = kinds.finite.accept(inverse[k] / determinant)
     if not inverse[k] then
       return nil
     end

@@ -15,31 +15,29 @@ local IMG, BORDER = { "img", kinds.image }, { "border", kinds.border, default = 
 local METHOD = { "method", kinds.choice { "nearest", "linear", "area" } }
 
 ---Masks and labels must not be blended.
----@param img gpuimg.Image
+---@param name gpuimg.Type
 ---@param method? string
 ---@return boolean nearest
 ---@return gpuimg.Type result
-local function sampling(img, method)
-  local name = img.type
+local function sampling(name, method)
   local nearest = method == "nearest" or not method and (name == "bit" or name == "u32" or name == "i32")
   return nearest, name == "bit" and not nearest and "f32" or name
 end
 
----@param operation "warp"|"remap"
 ---@param inputs gpuimg.Image[] The source, then any maps.
----@param to_source? number[]
----@param size {width: integer, height: integer}
+---@param to_source? number[] A matrix in place of those.
+---@param width integer
+---@param height integer
 ---@param options table
 ---@return gpuimg.Image
-local function sample(operation, inputs, to_source, size, options)
-  local nearest, name = sampling(inputs[1], options.method)
-  local parameters = geometry.with_border({ matrix = to_source, nearest = nearest }, options.border, inputs[1].type)
-  local source = pixel.unpacked(core.cast(inputs[1], name))
-  inputs[1] = source
-  return core.cast(
-    core.apply(operation, inputs, parameters, size.width, size.height, source.channels, source.type),
-    name
-  )
+local function sample(inputs, to_source, width, height, options)
+  local _, _, channels, given = core.shape(inputs[1])
+  local nearest, name = sampling(given, options.method)
+  local parameters = geometry.with_border({ matrix = to_source, nearest = nearest }, options.border, given)
+  local sampled = name == "bit" and "u8" or name
+  inputs[1] = core.cast(inputs[1], sampled)
+  local result = core.apply(to_source and "warp" or "remap", inputs, parameters, width, height, channels, sampled)
+  return core.cast(result, name)
 end
 
 define {
@@ -60,23 +58,21 @@ define {
     pixels; other angles are sampled as by `warp`.]],
   example = [[gi.noise(64, 48):rotate(-2.5, {border = 255})]],
   run = function(img, degrees, options)
-    local width, height = core.shape(img)
+    local width, height, _, name = core.shape(img)
     degrees = math.fmod(degrees, 360)
     if degrees % 90 == 0 then
       local quarters = degrees / 90 % 4
       local turned = quarters == 0 and img
         or quarters == 2 and img:flip("x"):flip("y")
         or geometry.transpose(img, 2 - quarters)
-      return core.cast(turned, (select(2, sampling(img, options.method))))
+      return core.cast(turned, (select(2, sampling(name, options.method))))
     end
     local cos, sin = math.cos(math.rad(degrees)), math.sin(math.rad(degrees))
-    local function fitting(along, other)
-      return math.ceil(along * math.abs(cos) + other * math.abs(sin) - 1e-6)
-    end
-    local size = { width = fitting(width, height), height = fitting(height, width) }
-    local x, y = (size.width - 1) / 2, (size.height - 1) / 2
+    local across = math.ceil(width * math.abs(cos) + height * math.abs(sin) - 1e-6)
+    local down = math.ceil(height * math.abs(cos) + width * math.abs(sin) - 1e-6)
+    local x, y = (across - 1) / 2, (down - 1) / 2
     local left, top = (width - 1) / 2 - cos * x + sin * y, (height - 1) / 2 - sin * x - cos * y
-    return sample("warp", { img }, { cos, -sin, left, sin, cos, top, 0, 0, 1 }, size, options)
+    return sample({ img }, { cos, -sin, left, sin, cos, top, 0, 0, 1 }, across, down, options)
   end,
 }
 
@@ -89,38 +85,38 @@ define {
     one that grows, so it never aliases; for `bit`, `u32` and `i32` it is "nearest". Blending `bit` gives `f32`.]],
   example = [[gi.noise(64, 48):resize(40, 30)]],
   run = function(img, width, height, options)
-    local nearest, name = sampling(img, options.method)
-    if width == img.width and height == img.height then
+    local from_width, from_height, _, given = core.shape(img)
+    local nearest, name = sampling(given, options.method)
+    if width == from_width and height == from_height then
       return core.cast(img, name)
     end
     local method = nearest and "nearest" or options.method
-    local across = method or width < img.width and "area" or "linear"
-    local down = method or height < img.height and "area" or "linear"
+    local across = method or width < from_width and "area" or "linear"
+    local down = method or height < from_height and "area" or "linear"
     return core.cast(geometry.resize(img, width, height, across, down, name == "bit" and "u8" or name), name)
   end,
 }
 
----Shrinks the source along each axis on which the samples at the result's centre lie far apart.
----@param img gpuimg.Image
+---The size to shrink an axis of the source to, if the samples around (x, y) lie far apart on it.
 ---@param m number[] From the result to the source; changed to match.
----@param size {width: integer, height: integer}
----@param name gpuimg.Type
----@return gpuimg.Image
-local function shrunk_to_match(img, m, size, name)
-  local x, y, from = (size.width - 1) / 2, (size.height - 1) / 2, { img.width, img.height }
-  local to, w = {}, m[7] * x + m[8] * y + m[9]
-  for axis = 1, 2 do
-    local row = 3 * axis - 3
-    local position = (m[row + 1] * x + m[row + 2] * y + m[row + 3]) / w
-    local step = math.sqrt((m[row + 1] - position * m[7]) ^ 2 + (m[row + 2] - position * m[8]) ^ 2) / math.abs(w)
-    to[axis] = step > LONGEST_STEP and step < math.huge and math.max(math.floor(from[axis] / step + 0.5), 1)
-      or from[axis]
-    local scale = to[axis] / from[axis]
-    for i = 1, 3 do
-      m[row + i] = scale * m[row + i] + (scale - 1) / 2 * m[6 + i]
-    end
+---@param row integer Where the axis starts in it, from 0.
+---@param from integer
+---@param x number
+---@param y number
+---@return integer
+local function matching_size(m, row, from, x, y)
+  local w = m[7] * x + m[8] * y + m[9]
+  local position = (m[row + 1] * x + m[row + 2] * y + m[row + 3]) / w
+  local step = math.sqrt((m[row + 1] - position * m[7]) ^ 2 + (m[row + 2] - position * m[8]) ^ 2) / math.abs(w)
+  if not (step > LONGEST_STEP and step < math.huge) then
+    return from
   end
-  return (to[1] < from[1] or to[2] < from[2]) and geometry.resize(img, to[1], to[2], "area", "area", name) or img
+  local to = math.max(math.floor(from / step + 0.5), 1)
+  local scale = to / from
+  for i = 1, 3 do
+    m[row + i] = scale * m[row + i] + (scale - 1) / 2 * m[6 + i]
+  end
+  return to
 end
 
 define {
@@ -133,19 +129,23 @@ define {
     is "nearest".]],
   example = [[gi.noise(64, 48):warp({{1, 0.2, 0}, {0, 1, 3.5}}, {width = 74})]],
   run = function(img, rows, options)
-    rows[3] = rows[3] or { 0, 0, 1 }
-    local to_source = matrix.inverse(matrix.flat(rows))
+    local to_source = matrix.inverse(rows)
     if not to_source then
       return errors.raise("the matrix has no inverse: it flattens the image to a line or a point")
     end
-    local size = { width = options.width or img.width, height = options.height or img.height }
-    local nearest, name = sampling(img, options.method)
+    local from_width, from_height, _, given = core.shape(img)
+    local width, height = options.width or from_width, options.height or from_height
+    local nearest, name = sampling(given, options.method)
     if not nearest and options.method ~= "linear" then
-      local border = options.border
-      options.border = type(border) == "number" and core.cast_number(border, img.type) or border
-      img = shrunk_to_match(img, to_source, size, name)
+      local x, y, border = (width - 1) / 2, (height - 1) / 2, options.border
+      local across = matching_size(to_source, 0, from_width, x, y)
+      local down = matching_size(to_source, 3, from_height, x, y)
+      if across < from_width or down < from_height then
+        options.border = type(border) == "number" and core.cast_number(border, given) or border
+        img = geometry.resize(img, across, down, "area", "area", name)
+      end
     end
-    return sample("warp", { img }, to_source, size, options)
+    return sample({ img }, to_source, width, height, options)
   end,
 }
 
@@ -159,6 +159,7 @@ define {
   run = function(img, xs, ys, options)
     pixel.check_same_size(xs, ys, "the maps")
     local inputs = { img, core.cast(xs, types.arithmetic(xs)), core.cast(ys, types.arithmetic(ys)) }
-    return sample("remap", inputs, nil, xs, options)
+    local width, height = core.shape(xs)
+    return sample(inputs, nil, width, height, options)
   end,
 }
