@@ -7,6 +7,7 @@
 
 // Adding 1.5 * 2^(mantissa bits) leaves the rounded integer in the low bits.
 #define ROUNDER 0x1.8p23F
+#define ROUNDER_F64 0x1.8p52
 
 // A GPU takes one instruction for the types of up to 16 bits, which these bounds are those of.
 SHARED u32 round_clamped_f32(f32 a, i32 low, i32 high) {
@@ -32,7 +33,7 @@ SHARED u32 round_clamped_f32(f32 a, i32 low, i32 high) {
 SHARED u32 round_clamped_f64(f64 a, f64 low, f64 high) {
   a = low == 0 || a == a ? a : 0;
   a = a > low ? a : low;
-  return (u32)BITS_OF((a < high ? a : high) + 6755399441055744.0);
+  return (u32)BITS_OF((a < high ? a : high) + ROUNDER_F64);
 }
 
 // The way back, for an integer of up to 16 bits.

@@ -1,10 +1,8 @@
 // A block weighs the source's columns down into shared memory, in wide reads. Each thread then
 // weighs one column of the result across.
+#include "geometry/subnormal.cuh"
 #include "pixel/geometry/resize.h"
-#include "tile.cuh"
 
-constexpr Type TYPE = Input0::TYPE, RESULT = Type(RESULT_TYPE);
-typedef Sample<real_type(TYPE)> Real;
 // A wide image keeps its width, so its samples can stand for pixels.
 constexpr int CHANNELS = Input0::CHANNELS > NARROW_CHANNELS ? 1 : Input0::CHANNELS;
 constexpr int EACH = CEIL_DIV(ROWS * COLUMNS, THREADS); // Rows of a thread's column.
@@ -14,9 +12,10 @@ struct RealSpan {
   Real head, body, tail;
 };
 
-SHARED RealSpan real_span(Scale scale, int i) {
+SHARED RealSpan real_span(Scale scale, int i, Real gain) {
   Span span = span_of(scale, MIN(i, scale.to - 1));
-  return {span.first, span.count, (Real)span.head, (Real)span.body, (Real)span.tail};
+  return {span.first, span.count, (Real)span.head * gain, (Real)span.body * gain,
+          (Real)span.tail * gain};
 }
 
 // TAPS reads are in flight for each of BATCH rows.
@@ -43,7 +42,7 @@ SHARED void weigh_down(Real *to, int pitch, const Input0 &in, int x, const RealS
       if (tap < spans[r].count)
 #pragma unroll
         for (int s = 0; s < READ; s++)
-          sums[r].at[s] = fma(weight, real_at<Real>(runs[r][i % TAPS], s), sums[r].at[s]);
+          sums[r].at[s] = fma(weight, raw_at(runs[r][i % TAPS], s), sums[r].at[s]);
     }
   }
 #pragma unroll
@@ -60,13 +59,13 @@ KERNEL __launch_bounds__(THREADS)
   Real *tile = (Real *)shared;
   int left = tile_column(columns) * COLUMNS, top = tile_row(columns) * ROWS;
   int column = threadIdx.x % COLUMNS, row = threadIdx.x / COLUMNS * EACH;
-  RealSpan span = real_span(across, (left + column) / CHANNELS);
+  RealSpan span = real_span(across, (left + column) / CHANNELS, 1 / UNIT);
   if (threadIdx.x == 0)
     bounds[0] = span.first * CHANNELS & -READ;
   if (threadIdx.x == COLUMNS - 1)
     bounds[1] = (span.first + span.count) * CHANNELS;
   if (threadIdx.x < ROWS)
-    rows[threadIdx.x] = real_span(down, top + threadIdx.x);
+    rows[threadIdx.x] = real_span(down, top + threadIdx.x, GAIN);
   __syncthreads();
 
   int start = bounds[0], runs = CEIL_DIV(bounds[1] - start, READ);

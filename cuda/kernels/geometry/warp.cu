@@ -1,12 +1,5 @@
 // Neighbouring threads sample neighbouring positions, BATCH rows at a time.
-#include "geometry/pixels.cuh"
-#include "pixel/geometry/warp.h"
-
-typedef Sample<TYPE> T;
-
-struct Position {
-  i64 x, y;
-};
+#include "geometry/warp.cuh"
 
 SHARED Position position_of(const Warp &warp, const Input1 &xs, const Input2 &ys, int x, int y) {
   if (MAPPING == MAPPING_MAPS)
@@ -27,39 +20,8 @@ SHARED bool touches(i64 x, i64 y, Shape shape) {
          well_inside(y + (1 << PLACES), shape.height + 1, true);
 }
 
-SHARED Pixel filled(const Warp &warp) {
-  Pixel fill;
-#pragma unroll
-  for (int w = 0; w < fill.WORDS; w++)
-    fill.words[w] = repeated_word<TYPE>(warp.fill, w);
-  return fill;
-}
-
-// corner(i, channel) counts in raster order.
-template <class Corner>
-SHARED Pixel blend(Position at, Corner corner) {
-  Real across = fraction_of(at.x), down = fraction_of(at.y);
-  Pixel pixel = {};
-#pragma unroll
-  for (int c = 0; c < GROUP; c++) {
-    Real values[] = {corner(0, c), corner(1, c), corner(2, c), corner(3, c)};
-    Real above = BLEND(T, values[0], values[1], across),
-         below = BLEND(T, values[2], values[3], across);
-    pixel.set(c, ROUND_WITHIN(T, BLEND(T, above, below, down)));
-  }
-  return pixel;
-}
-
-SHARED Pixel sample_inside(const Input0 &in, Position at, int part) {
-  int x = (int)(at.x >> PLACES) * PER_PIXEL + part, y = at.y >> PLACES;
-  if (NEAREST)
-    return in.read<1>(x, y);
-  Pair pairs[] = {{in, x, x + PER_PIXEL, y}, {in, x, x + PER_PIXEL, y + 1}};
-  return blend(at, [&](int i, int c) { return pairs[i / 2].at(i % 2, c); });
-}
-
-__noinline__ Pixel sample_anywhere(const Input0 &in, const Warp &warp, int width, int height,
-                                   Position at, int part) {
+__noinline__ Made sample_anywhere(const Input0 &in, const Warp &warp, int width, int height,
+                                  Position at, int part) {
   Pixel corners[4];
 #pragma unroll
   for (int i = 0; i < (NEAREST ? 1 : 4); i++) {
@@ -67,8 +29,8 @@ __noinline__ Pixel sample_anywhere(const Input0 &in, const Warp &warp, int width
     int y = neighbour(Border(BORDER), at.y, i / 2, height);
     corners[i] = (x | y) < 0 ? filled(warp) : in.read<1>(x * PER_PIXEL + part, y);
   }
-  return NEAREST ? corners[0]
-                 : blend(at, [&](int i, int c) { return real_at<Real>(corners[i], c); });
+  return NEAREST ? copied(corners[0])
+                 : blend(at, [&](int i, int c) { return raw_at(corners[i], c); });
 }
 
 // Without maps, `xs` and `ys` are the source again.
@@ -89,7 +51,7 @@ KERNEL __launch_bounds__(THREADS)
       inside &=
           well_inside(at[i].x, shape.width, NEAREST) & well_inside(at[i].y, shape.height, NEAREST);
     }
-    Pixel made[BATCH];
+    Made made[BATCH];
     if (inside)
 #pragma unroll
       for (int i = 0; i < BATCH; i++)
@@ -98,7 +60,7 @@ KERNEL __launch_bounds__(THREADS)
 #pragma unroll
       for (int i = 0; i < BATCH; i++)
         made[i] = BORDER == BORDER_CONSTANT && !touches(at[i].x, at[i].y, shape)
-                      ? filled(warp)
+                      ? copied(filled(warp))
                       : sample_anywhere(in, warp, shape.width, shape.height, at[i], part);
 #pragma unroll
     for (int i = 0; i < BATCH; i++)

@@ -18,3 +18,25 @@ static inline int tile_rows(Shape shape, int columns, int rows) {
     rows /= 2;
   return rows;
 }
+
+// The layout of a Patch, as in kernels/geometry/patch.cuh.
+typedef struct PatchSize {
+  int in_flight; // A thread's reads at a time.
+  int pitch, bytes;
+} PatchSize;
+
+// For that many pixels. All 0 if they take too much room, or are large enough to be read directly.
+static inline PatchSize patch_size(Shape shape, i64 width, i64 height, int threads) {
+  enum { WIDEST_CELL = 8, PIECE_BYTES = 16, MOST_PIECES = 128, MOST_BYTES = 40 << 10 };
+  int cell = (shape.channels == 3 ? 4 : shape.channels) * type_size(shape.type);
+  if (shape.channels > 4 || cell > WIDEST_CELL)
+    return (PatchSize){0};
+  int piece = PIECE_BYTES / cell;
+  // An odd count spreads the rows over the banks.
+  i64 pieces = (CEIL_DIV(width, piece) + 1) | 1, pitch = pieces * piece * cell;
+  if (pieces > MOST_PIECES || pitch * height > MOST_BYTES)
+    return (PatchSize){0};
+  // Each further round of reads costs the block a wait for memory.
+  int reads = (int)CEIL_DIV(pieces * height, threads), rounds = CEIL_DIV(reads, cell > 4 ? 8 : 16);
+  return (PatchSize){ROUND_UP(CEIL_DIV(reads, rounds), 4), (int)pitch, (int)(pitch * height)};
+}

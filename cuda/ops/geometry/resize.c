@@ -1,29 +1,41 @@
 #include "ops/geometry/resize.h"
 #include "cuda/ops/geometry/pixels.h"
 
-enum { THREADS = 128, FEWEST_COLUMNS = 32, TILE_BYTES = 24 << 10 };
+enum { THREADS = 128, FEWEST_COLUMNS = 32, TILE_BYTES = 28 << 10, PATCH_BYTES = 24 << 10 };
 
-static bool resize_pixels(Task *task) {
-  Shape shape = task->inputs[0].shape;
+// At least the longest span.
+static int taps_of(Scale scale) {
+  if (scale.method != METHOD_AREA)
+    return 2;
+  return MAX(CEIL_DIV(scale.from, scale.to) + (scale.from % scale.to != 0), 2);
+}
+
+static bool is_nearest(Scale across, Scale down) {
+  return across.method == METHOD_NEAREST && down.method == METHOD_NEAREST;
+}
+
+// With an empty patch it reads the source directly.
+static bool resize_pixels(Task *task, int taps, int rows, PatchSize patch) {
   Scale across = scale_across(task), down = scale_down(task);
-  bool nearest = across.method == METHOD_NEAREST && down.method == METHOD_NEAREST;
-  bool in_pairs = reads_in_pairs(shape);
-  bool small = position_bytes(shape) <= 2;
-  int columns = CEIL_DIV(across.to, THREADS),
-      rows = tile_rows(task->shape, THREADS, small ? 32 : 16);
-  int batch = MIN(rows, nearest ? 8 : small ? 4 : 2);
+  bool nearest = is_nearest(across, down);
+  bool in_pairs = !patch.bytes && reads_in_pairs(task->inputs[0].shape);
+  int columns = CEIL_DIV(across.to, THREADS);
   return launch(&(Launch){
       .file = "geometry/resize_pixels.cu",
       .kernel = "resize_pixels",
       .constants = {{"THREADS", THREADS},
                     {"COLUMNS", THREADS},
                     {"ROWS", rows},
-                    {"BATCH", batch},
+                    {"BATCH", MIN(rows, nearest ? 8 : 4)},
+                    {"TAPS", taps},
                     {"NEAREST", nearest},
                     {"IN_PAIRS", in_pairs},
+                    {"PATCHED", patch.bytes > 0},
+                    {"IN_FLIGHT", MAX(patch.in_flight, 1)},
                     {"RESULT_TYPE", task->shape.type}},
       .grid = one_block_per_tile(columns, CEIL_DIV(down.to, rows), THREADS),
-      .arguments = {&across, &down, &columns},
+      .shared = patch.bytes,
+      .arguments = {&across, &down, &columns, &patch.pitch},
       .reads = {&task->inputs[0].program},
       .writes = task,
       .whole_pixels = true,
@@ -60,7 +72,7 @@ static bool resize_tile(Task *task) {
                     {"COLUMNS", samples},
                     {"ROWS", rows},
                     {"READ", read},
-                    {"TAPS", long_spans ? 4 : 2},
+                    {"TAPS", long_spans ? 4 : taps_of(down)},
                     {"BATCH", long_spans ? 1 : MIN(2, rows)},
                     {"RESULT_TYPE", task->shape.type}},
       .grid = one_block_per_tile(columns, CEIL_DIV(down.to, rows), THREADS),
@@ -71,17 +83,34 @@ static bool resize_tile(Task *task) {
   });
 }
 
-static bool has_short_spans(Scale scale) {
-  return scale.method != METHOD_AREA || scale.from <= scale.to || scale.from == 2LL * scale.to;
+// Only if most of its pixels are used, and they are small or used many times.
+static bool wants_patch(Shape shape, Scale across, Scale down) {
+  return !is_nearest(across, down) && across.from <= 2LL * across.to &&
+         down.from <= 2LL * down.to &&
+         (type_size(shape.type) == 1 || position_bytes(shape) == 2 || across.to > across.from);
 }
 
 static bool resize(Task *task) {
+  Shape shape = task->inputs[0].shape;
   Scale across = scale_across(task), down = scale_down(task);
-  int channels = task->shape.channels;
-  // Where the image grows, the tile shares the work on each column, unless pixels are large.
-  bool shares = across.method != METHOD_NEAREST && across.to > across.from && channels < 4;
-  bool by_pixel = channels <= NARROW_CHANNELS && has_short_spans(across) && has_short_spans(down);
-  return by_pixel && !shares ? resize_pixels(task) : resize_tile(task);
+  int taps = MAX(taps_of(across), taps_of(down)), bytes = position_bytes(task->shape);
+  for (int rows = tile_rows(task->shape, THREADS, 32);
+       rows >= 8 && wants_patch(shape, across, down); rows /= 2) {
+    // Taps past a span's end read a little further.
+    PatchSize patch =
+        patch_size(shape, most_needed(across, THREADS), most_needed(down, rows) + taps, THREADS);
+    if (patch.bytes && patch.bytes <= PATCH_BYTES)
+      return resize_pixels(task, taps, rows, patch);
+  }
+  if (shape.channels > NARROW_CHANNELS || taps > 2)
+    return resize_tile(task);
+  // Large pixels are bound by memory, which is fastest when blocks keep to few rows.
+  return resize_pixels(task, taps,
+                       bytes <= 2   ? 32
+                       : bytes <= 8 ? 16
+                       : bytes < 16 ? 4
+                                    : 2,
+                       (PatchSize){0});
 }
 
 CUDA_SCHEDULE(resize, resize);

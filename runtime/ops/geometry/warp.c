@@ -121,6 +121,12 @@ SHARED void drop_fourths(u8 *restrict out, const u8 *words, i64 count) {
   memcpy(out + 3 * (count - 1), words + 4 * (count - 1), 3);
 }
 
+// A cast of a real that lies between two Ts, and so needs no clamping.
+#define ROUND_WITHIN(T, value)                                                                     \
+  (IS_FLOAT(T)     ? (T)(value)                                                                    \
+   : sizeof(T) < 4 ? (T)BITS_OF((f32)(value) + ROUNDER)                                            \
+                   : (T)BITS_OF((f64)(value) + ROUNDER_F64))
+
 #define DEFINE_BLEND(T, ...)                                                                       \
   SHARED T blend_one_##T(const REAL_OF(T) values[4], Corners from, i64 i) {                        \
     typedef REAL_OF(T) R;                                                                          \
@@ -234,8 +240,8 @@ static void store_band(Band *band) {
 static bool source_plane(Task *task, Plane *plane) {
   const Program *program = &task->inputs[0].program;
   Shape shape = task->inputs[0].shape;
-  const void *first = program_in_place(program, 0, 0, shape.width);
-  if (first && program->sources->y.border == BORDER_NONE) {
+  const void *first = rows_in_place(program, 0, 0, shape.width);
+  if (first) {
     *plane = (Plane){shape, (u8 *)first, program->sources->pitch};
     return true;
   }

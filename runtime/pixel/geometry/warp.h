@@ -1,5 +1,6 @@
 // Sampling an image at any position. Both C and CUDA.
 #pragma once
+#include "pixel/cast.h"
 #include "pixel/real.h"
 #include "pixel/source.h"
 
@@ -16,7 +17,7 @@ enum { PLACES = 20 };
 
 // A position, times 2^PLACES. NaN and anything past 2^31 come out past that too.
 SHARED i64 fixed_point(f64 position, bool nearest) {
-  const f64 magic = 6442450944.0; // 1.5 * 2^(52 - PLACES)
+  const f64 magic = ROUNDER_F64 / (1 << PLACES);
   return (i64)(BITS_OF(position + magic) - BITS_OF(magic) + (nearest ? 1 << (PLACES - 1) : 0));
 }
 
@@ -40,9 +41,3 @@ SHARED int neighbour(Border border, i64 fixed, int step, int size) {
   (IS_FLOAT(T) && ((part) == 0 || (a) == (b)) ? (a)                                                \
    : IS_FLOAT(T)                              ? fma(part, b, (1 - (part)) * (a))                   \
                                               : fma(part, (b) - (a), a))
-
-// A cast of a real that lies between two Ts, and so needs no clamping.
-#define ROUND_WITHIN(T, value)                                                                     \
-  (IS_FLOAT(T)     ? (T)(value)                                                                    \
-   : sizeof(T) < 4 ? (T)BITS_OF((f32)(value) + ROUNDER)                                            \
-                   : (T)BITS_OF((f64)(value) + 6755399441055744.0))
