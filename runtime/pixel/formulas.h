@@ -30,6 +30,13 @@ FLOAT_TYPES(DEFINE_MOD, )
 #define POSITIVE_ANGLE(angle, turn)                                                                \
   ((angle) < 0 ? ((angle) + (turn) < (turn) ? (angle) + (turn) : 0) : (angle))
 
+// The CUDA compiler would narrow this to 16 bits, which takes twice the instructions.
+#ifdef __CUDACC__
+#define EXCESS(U, a, b) (sizeof(U) < 4 ? __viaddmax_s32(a, -(i32)(b), 0) : (U)MAX(a, b) - (U)(b))
+#else
+#define EXCESS(U, a, b) ((U)MAX(a, b) - (U)(b))
+#endif
+
 // X(name, operands, types of T, result, expression). The operands a, b and c all have type T; U is
 // UNSIGNED(T). `bit` operands use the formulas of u8.
 // clang-format off
@@ -78,6 +85,7 @@ FLOAT_TYPES(DEFINE_MOD, )
   X(minimum,      2, NUMBER_TYPES,  T,   LESSER(T, a, b)) \
   X(maximum,      2, NUMBER_TYPES,  T,   GREATER(T, a, b)) \
   X(absdiff,      2, NUMBER_TYPES,  U,   a > b ? (U)a - (U)b : (U)b - (U)a + 0) \
+  X(excess,       2, INTEGER_TYPES, U,   EXCESS(U, a, b)) \
   X(eq,           2, NUMBER_TYPES,  bit, a == b) \
   X(lt,           2, NUMBER_TYPES,  bit, a < b) \
   X(le,           2, NUMBER_TYPES,  bit, a <= b) \

@@ -58,7 +58,7 @@ local function excess(a, b)
   elseif types.info[name].float then
     return core.formula("subtract", name, a, b)
   end
-  return core.formula("absdiff", name, core.formula("maximum", name, a, b), b)
+  return core.formula("excess", name, a, b)
 end
 
 local DIFFERENCE = " An integer result stops at 0, and signed integers give the unsigned type of the same width."
