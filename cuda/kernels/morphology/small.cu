@@ -81,7 +81,7 @@ SHARED Run<TYPE, WRITE> to_write(Cell own, Key flip) {
 }
 
 // The first LANES lanes of a warp make `tile_rows` results each. Loads run AHEAD rows ahead.
-KERNEL __launch_bounds__(THREADS)
+KERNEL __launch_bounds__(THREADS, BLOCKS)
     erode_small(Shape shape, Stage stage, int columns, int tile_rows,
                 const __grid_constant__ Input0 in, const __grid_constant__ Output out) {
   int first = (tile_column(columns) * THREADS + threadIdx.x) / 32 * LANES * CELL;

@@ -80,12 +80,13 @@ static bool erode_chords(Task *task) {
     window.moves[window.stages[0].end++] = (Move){.kind = TAP};
   Shape shape = task->shape;
   int key_size = MAX(type_size(shape.type), 4), layers = key_size / type_size(shape.type);
-  int reach = MAX(window.reach_x, window.reach_y) > NEAR ? 2 * NEAR : NEAR;
-  int pitch = COLUMNS + MIN(reach * shape.channels, 512 / key_size) + cell_samples(shape.type);
+  int across = window.reach_x > NEAR ? 2 * NEAR : NEAR,
+      down = ROUND_UP(MAX(window.reach_y, NEAR), 16);
+  int pitch = COLUMNS + MIN(across * shape.channels, 512 / key_size) + cell_samples(shape.type);
   int rows = 64, columns = CEIL_DIV(row_samples(shape), COLUMNS);
   // Room for two blocks, unless their tiles would be mostly halo.
   while (rows > MIN_ROWS &&
-         (rows + reach) * pitch * key_size > gpu.shared_limit / (2 * rows > reach ? 2 : 1))
+         (rows + down) * pitch * key_size > gpu.shared_limit / (2 * rows > down ? 2 : 1))
     rows /= 2;
   return launch(&(Launch){
       .file = "morphology/chords.cu",
@@ -138,12 +139,15 @@ static bool erode_small(Task *task) {
   return launch(&(Launch){
       .file = "morphology/small.cu",
       .kernel = "erode_small",
-      .constants = {{"THREADS", THREADS},
-                    {"HEIGHT", MAX(stage.reach_y + 1, 2)},
-                    {"LEAD", lead},
-                    {"HALO", halo},
-                    {"LANES", lanes},
-                    {"AHEAD", tall ? 2 : 4}},
+      .constants =
+          {{"THREADS", THREADS},
+           {"HEIGHT", MAX(stage.reach_y + 1, 2)},
+           // Where it may take more registers, the compiler starts an epilogue's reads sooner.
+           {"BLOCKS", task->epilogue.source_count > 0},
+           {"LEAD", lead},
+           {"HALO", halo},
+           {"LANES", lanes},
+           {"AHEAD", tall ? 2 : 4}},
       .table = {"CHORDS", &chords->x, count * (int)(sizeof *chords / sizeof(int))},
       .grid = one_block_per_tile(columns, CEIL_DIV(shape.height, rows), THREADS),
       .arguments = {&task->inputs[0].shape, &stage, &columns, &rows},

@@ -196,9 +196,11 @@ local function plan_for(chords, channels, name)
     return { operation = "erode_small", levels = { { length = 1, left = 0, patches = { { boxes = small } } } } }
   end
   local halo = name == "bit" and MAX_HALO_BITS or MAX_HALO_BYTES / math.max(bytes, 4)
-  -- Short rows leave a tile room for twice the halo.
-  local down = (name ~= "bit" and channels == 1 and bytes <= 4 and 2 or 1) * MAX_CHORD_REACH
-  local reach, levels = math.min(math.floor(halo / channels), name == "bit" and 128 or down), {}
+  local across, down = name == "bit" and 128 or MAX_CHORD_REACH, MAX_CHORD_REACH
+  if name ~= "bit" and name ~= "f64" then -- Their keys leave a tile more room.
+    across, down = 64, channels == 1 and 64 or 48
+  end
+  local reach, levels = math.min(math.floor(halo / channels), across), {}
   for i, level in ipairs(levels_of(chords, reach + 1)) do
     local left = level.length > 1 and level.left or 0
     for _, chord in ipairs(level.chords) do

@@ -78,13 +78,34 @@ local function over_chords(img, dilate, width, height, chords, never_empty)
   return pixel.select(lands, name, result, extreme)
 end
 
+---Takes a number into those of an integer image's results whose window leaves the image.
+---@param img gpuimg.Image
+---@param bounds gpuimg.Bounds Of a solid element.
+---@param dilate boolean
+---@param border number
+---@return gpuimg.Image
+local function framed(img, bounds, dilate, border)
+  local width, height, channels, name = core.shape(img)
+  local neutral, value = types.info[name][dilate and "lowest" or "highest"], core.cast_number(border, name)
+  if value == neutral then
+    return img
+  end
+  local columns, rows = width + bounds.left - bounds.right, height + bounds.top - bounds.bottom
+  local middle = columns > 0 and rows > 0 and core.constant(columns, rows, channels, name, neutral)
+  local frame = middle and pixel.view(middle, bounds.left, bounds.top, width, height, value) or value
+  return core.formula(dilate and "maximum" or "minimum", name, img, frame)
+end
+
 ---@param img gpuimg.Image
 ---@param cells gpuimg.Element
 ---@param dilate boolean
 ---@param border? gpuimg.Border
 ---@return gpuimg.Image
-return function(img, cells, dilate, border)
+local function window(img, cells, dilate, border)
   local width, height, channels, name = core.shape(img)
+  if type(border) == "number" and (cells.solid or not cells.runs) and not types.info[name].float then
+    return framed(window(img, cells, dilate), dilate and element.mirrored(cells) or cells, dilate, border)
+  end
   cells = dilate and element.mirrored(cells) or cells
   local x, y, bounds = 0, 0, clipped(cells, width - 1, height - 1)
   if border and not adds_nothing(cells, border) then
@@ -108,3 +129,5 @@ return function(img, cells, dilate, border)
   end
   return channels > pixel.NARROW_CHANNELS and core.cast(img, name) or img
 end
+
+return window
