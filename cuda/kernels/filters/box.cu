@@ -1,13 +1,14 @@
 // A block walks down a band of a strip, with running sums of its columns. For each row it takes
 // their prefix sums, of which a box is the difference of two. Sums may wrap.
 //
-// A narrow box has its WIDTH compiled in. Then the block is one warp, which needs no prefix sums
-// and whose first and last HALO lanes only lend their columns. Otherwise both are 0.
+// A narrow box has its WIDTH and LEFT compiled in. Then the block is one warp, which needs no
+// prefix sums, and whose first HALO lanes only lend their columns. Otherwise all three are 0.
 #include "filters/box.cuh"
 #include "lanes.cuh"
 
 constexpr Type RESULT = Type(RESULT_TYPE);
 constexpr int CHANNELS = Input0::CHANNELS;
+constexpr int AHEAD = WIDTH ? 2 : 1; // Rows whose reads are under way.
 
 // A gap after each thread's run spreads them over the banks.
 SHARED int spaced(u32 i) { return i + i / RUN; }
@@ -61,21 +62,21 @@ SHARED void sum_wide(Sum (&values)[RUN], Sum *strip, int first, int width, bool 
 }
 
 SHARED void sum_narrow(Sum (&values)[RUN]) {
-  constexpr int REACH = MAX(WIDTH - 1, 0) * CHANNELS, FIRST = HALO * RUN - WIDTH / 2 * CHANNELS;
-  Sum columns[RUN + REACH];
+  constexpr int SPAN = MAX(WIDTH, 1) * CHANNELS, FIRST = HALO * RUN + LEFT * CHANNELS;
+  Sum columns[RUN + SPAN], boxes[RUN] = {};
 #pragma unroll
-  for (int i = 0; i < RUN + REACH; i++) {
+  for (int i = 0; i < RUN + SPAN - CHANNELS; i++) {
     Sum value = values[(FIRST + i) % RUN];
-    int lanes = (FIRST + i) / RUN - HALO;
+    int lanes = (FIRST + i) / RUN - HALO, box = i - SPAN + CHANNELS;
     columns[i] = lanes ? __shfl_sync(~0U, value, threadIdx.x + lanes) : value;
+    if (i < SPAN)
+      boxes[i % CHANNELS] += columns[i];
+    else
+      boxes[box] = boxes[box - CHANNELS] + columns[i] - columns[i - SPAN];
   }
 #pragma unroll
-  for (int i = 0; i < RUN; i++) {
-    values[i] = i < CHANNELS ? 0 : values[i - CHANNELS] - columns[i - CHANNELS];
-#pragma unroll
-    for (int at = i < CHANNELS ? 0 : REACH; at <= REACH; at += CHANNELS)
-      values[i] += columns[i + at];
-  }
+  for (int i = 0; i < RUN; i++)
+    values[i] = boxes[i];
 }
 
 SHARED Run<RESULT, RUN> means_of(const Sum (&sums)[RUN], Box box) {
@@ -141,24 +142,31 @@ KERNEL __launch_bounds__(MAX_THREADS, BLOCKS)
   bool reads = x >= 0 && x < MIN(end, row_samples(shape));
 
   Sum sums[RUN] = {};
-  Samples entering = {}, leaving = {};
-  if (reads) {
-    entering = in.read<RUN>(x, top + box.height - 1);
-    start_sums(sums, in, shape, x, tile_row(strips), box.height - 1, band_rows, bands);
-  }
-  for (int y = top; y < bottom; y++) {
-    add_row(sums, entering, 1), add_row(sums, leaving, -1);
-    Sum values[RUN];
+  Samples entering[AHEAD] = {}, leaving[AHEAD] = {};
+  auto read_ahead = [&](int i, int y) {
+    if (reads && y < bottom)
+      entering[i] = in.read<RUN>(x, y + box.height - 1), leaving[i] = in.read<RUN>(x, y);
+  };
 #pragma unroll
-    for (int i = 0; i < RUN; i++)
-      values[i] = sums[i];
-    if (reads && y + 1 < bottom)
-      entering = in.read<RUN>(x, y + box.height), leaving = in.read<RUN>(x, y);
-    if (first < 0 || end > row_samples(shape))
-      extend(values, strip, start, first, end, shape, box);
-    WIDTH ? sum_narrow(values)
-          : sum_wide(values, strip, first - start, box.width, result < samples);
-    if (result < samples)
-      out.write<RUN>(left + result, y, means_of(values, box));
-  }
+  for (int i = 0; i < AHEAD; i++)
+    read_ahead(i, top + i);
+  if (reads)
+    start_sums(sums, in, shape, x, tile_row(strips), box.height - 1, band_rows, bands);
+  for (int y = top; y < bottom;)
+#pragma unroll
+    for (int turn = 0; turn < AHEAD && y < bottom; turn++, y++) {
+      add_row(sums, entering[turn], 1);
+      Sum values[RUN];
+#pragma unroll
+      for (int i = 0; i < RUN; i++)
+        values[i] = sums[i];
+      add_row(sums, leaving[turn], -1);
+      read_ahead(turn, y + AHEAD);
+      if (first < 0 || end > row_samples(shape))
+        extend(values, strip, start, first, end, shape, box);
+      WIDTH ? sum_narrow(values)
+            : sum_wide(values, strip, first - start, box.width, result < samples);
+      if (result < samples)
+        out.write<RUN>(left + result, y, means_of(values, box));
+    }
 }

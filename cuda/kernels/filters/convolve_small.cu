@@ -7,6 +7,10 @@ constexpr int READ = 16 / type_size(TYPE), COLUMNS = 32 * RUN, ROWS = THREADS / 
 constexpr int REACH = (WIDTH - 1) * CHANNELS, RUNS = CEIL_DIV(COLUMNS + REACH, READ);
 constexpr int PIECE = MIN(RUN, READ), PIECES = CEIL_DIV(RUN + REACH, PIECE);
 
+struct Weights {
+  Real at[SEPARABLE ? WIDTH + HEIGHT : WIDTH * HEIGHT];
+};
+
 SHARED void weigh_row(Real *sums, const Real *values, const Real *weights) {
 #pragma unroll
   for (int x = 0; x < WIDTH; x++)

@@ -6,6 +6,10 @@ constexpr int SPAN = 8 * VECTOR, COLUMNS = 4 * SPAN; // Samples of a thread, and
 constexpr int BLOCKS = 3, BATCH = 6, CHUNK = 8;
 constexpr int READ = MAX(VECTOR, type_size(Input0::TYPE) < 4 ? 8 : 1);
 
+struct Weights {
+  Real at[MAX_TILE_WEIGHTS];
+};
+
 // A warp takes eight rows, which a pitch of an odd number of vectors puts in different banks.
 SHARED void weigh_across(Real *tile, int pitch, int rows, Taps taps, const Real *weights) {
   for (int top = 0; top < rows; top += THREADS / 4) {

@@ -8,10 +8,6 @@ typedef Sample<REAL> Real;
 constexpr int CHANNELS = Input0::CHANNELS, VECTOR = 16 / sizeof(Real);
 constexpr int WRITE = MAX(VECTOR, Output::TYPE == TYPE_bit ? 8 : 1);
 
-struct Weights {
-  Real at[MAX_TILE_WEIGHTS];
-};
-
 // sums[i] += weights[tap] * value(i + tap * STRIDE) for each tap, where get(i) gives the N values
 // from value(i). CHUNK taps are unrolled, so that the window stays in registers. With
 // AHEAD a chunk's values are fetched at once, also those past the last tap.

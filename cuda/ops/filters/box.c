@@ -5,7 +5,7 @@ enum { WARP = 32, MAX_THREADS = 512, RESIDENT_THREADS = 1024 };
 enum { FEWEST_ROWS = 8, USUAL_ROWS = 20, MOST_ROWS = 64 }; // Of a band.
 
 // Each narrow box costs a compile, and a loop over sizes can afford some sixteen.
-enum { NARROW_WIDTH = 15, MOST_HALO_LANES = 4, NARROW_BLOCKS = 24, NARROW_ROWS = 12 };
+enum { NARROW_WIDTH = 15, MOST_HALO_LANES = 6, NARROW_BLOCKS = 16, NARROW_ROWS = 12 };
 
 typedef struct Strips {
   int count, samples, threads;
@@ -32,8 +32,9 @@ static bool box(Task *task) {
   bool long_sums = needs_long_sums(task);
   int size = long_sums ? 8 : 4, run = !long_sums && type_size(task->shape.type) == 1 ? 16 : 8;
   int samples = row_samples(task->shape), halo = CEIL_DIV(-box.left * shape.channels, run);
-  bool narrow = box.width <= NARROW_WIDTH && halo > 0 && halo <= MOST_HALO_LANES;
-  int room = (WARP - 2 * halo) * run;
+  int after = CEIL_DIV((box.left + box.width - 1) * shape.channels, run);
+  bool narrow = box.width <= NARROW_WIDTH && halo + after <= MOST_HALO_LANES;
+  int room = (WARP - halo - after) * run;
   Strips strips = narrow ? (Strips){CEIL_DIV(samples, room), room, WARP}
                          : cut_into_strips(samples, box.width * shape.channels, run);
   i64 filling = (i64)task->shape.height * strips.count * strips.threads / RESIDENT_THREADS /
@@ -61,6 +62,7 @@ static bool box(Task *task) {
       .constants = {{"RUN", run},
                     {"LONG_SUMS", long_sums},
                     {"WIDTH", narrow ? box.width : 0},
+                    {"LEFT", narrow ? box.left : 0},
                     {"HALO", narrow ? halo : 0},
                     {"MAX_THREADS", narrow ? WARP : MAX_THREADS},
                     {"BLOCKS", narrow ? NARROW_BLOCKS : 1},

@@ -11,6 +11,8 @@ local linear = {}
 local TILE_WEIGHTS, TILE_BYTES, STRIP_SAMPLES = 256, 64 * 1024, 3584
 -- Up to this width plus height, a box of floats adds its samples one by one, in one pass.
 local SHORT_SIDES = 40
+-- The same for its columns alone: column_sums takes sixteen rows at a time.
+local FEW_ROWS = 12
 
 ---The image with the pixels around it that a window reads.
 ---@param img gpuimg.Image
@@ -29,9 +31,9 @@ end
 ---@param weights integer How many there are.
 ---@return boolean
 local function fits_tile(img, width, height, weights)
-  local size = types.info[types.arithmetic(img)].bits / 8
-  local row = 512 + ((width - 1) * img.channels + 12) * size
-  return img.channels <= pixel.NARROW_CHANNELS and weights <= TILE_WEIGHTS and (height + 7) * row <= TILE_BYTES
+  local channels, size = img.channels, types.info[types.arithmetic(img)].bits / 8
+  local row = 512 + ((width - 1) * channels + 12) * size
+  return channels <= pixel.NARROW_CHANNELS and weights <= TILE_WEIGHTS and (height + 7) * row <= TILE_BYTES
 end
 
 ---@param operation string
@@ -88,6 +90,9 @@ function linear.separable(img, across, down, border, name)
   return weigh("convolve_columns", linear.bordered(sums, 1, #down, border), { weights = down, width = 1 }, name)
 end
 
+---The latest Gaussian's weights, which a loop over images asks for again.
+local bell, bell_sigma = {}, nil
+
 ---@param img gpuimg.Image
 ---@param sigma number
 ---@param radius integer
@@ -95,25 +100,25 @@ end
 ---@param name gpuimg.Type
 ---@return gpuimg.Image
 function linear.gaussian(img, sigma, radius, border, name)
-  local weights, total = {}, 0
-  for x = -radius, radius do
-    weights[#weights + 1] = x == 0 and 1 or math.exp(-(x / sigma) ^ 2 / 2)
-    total = total + weights[#weights]
+  if sigma ~= bell_sigma or #bell ~= 2 * radius + 1 then
+    local weights, total = {}, 0
+    for x = -radius, radius do
+      weights[#weights + 1] = x == 0 and 1 or math.exp(-(x / sigma) ^ 2 / 2)
+      total = total + weights[#weights]
+    end
+    for i, weight in ipairs(weights) do
+      weights[i] = weight / total
+    end
+    bell, bell_sigma = weights, sigma
   end
-  for i, weight in ipairs(weights) do
-    weights[i] = weight / total
-  end
-  return linear.separable(img, weights, weights, border, name)
+  return linear.separable(img, bell, bell, border, name)
 end
 
----@param count integer
----@return number[]
-local function ones(count)
-  local weights = {}
-  for i = 1, count do
-    weights[i] = 1
-  end
-  return weights
+---Lists of ones, by their length.
+---@type number[][]
+local ONES = { { 1 } }
+for count = 2, SHORT_SIDES do
+  ONES[count] = { 1, unpack(ONES[count - 1]) }
 end
 
 ---@param img gpuimg.Image
@@ -123,11 +128,12 @@ end
 ---@param name gpuimg.Type
 ---@return gpuimg.Image
 local function box_of_integers(img, width, height, border, name)
+  local columns, rows, channels, own = core.shape(img)
   local wraps = border == "wrap" -- The other end of a row is not in a block's strip.
   local parameters = { left = wraps and 0 or -math.floor(width / 2), width = width, height = height }
   local source = linear.bordered(img, wraps and width or 1, height, border)
-  geometry.with_border(parameters, wraps and 0 or border, img.type)
-  return core.apply("box", { source }, parameters, img.width, img.height, img.channels, name)
+  geometry.with_border(parameters, wraps and 0 or border, own)
+  return core.apply("box", { source }, parameters, columns, rows, channels, name)
 end
 
 ---@param img gpuimg.Image Of floats.
@@ -137,6 +143,9 @@ end
 ---@return gpuimg.Image
 local function column_sums(img, height, divisor, border)
   local source = linear.bordered(img, 1, height, border)
+  if height <= FEW_ROWS then
+    return weigh("convolve_columns", source, { weights = ONES[height], width = 1 }, img.type) / divisor
+  end
   return core.apply("column_sums", { source }, { height = height, divisor = divisor }, core.shape(img))
 end
 
@@ -162,16 +171,17 @@ end
 ---@param name gpuimg.Type The image's, or a float.
 ---@return gpuimg.Image
 function linear.box(img, width, height, border, name)
-  local float, area = types.info[img.type].float, width * height
+  local _, _, channels, own = core.shape(img)
+  local float, area = types.info[own].float, width * height
   if area == 1 then
     return core.cast(img, name)
-  elseif not float and img.channels <= pixel.NARROW_CHANNELS and width * img.channels <= STRIP_SAMPLES then
+  elseif not float and channels <= pixel.NARROW_CHANNELS and width * channels <= STRIP_SAMPLES then
     return box_of_integers(img, width, height, border, name)
   elseif float and width + height <= SHORT_SIDES and fits_tile(img, width, height, width + height) then
-    return core.cast(linear.separable(img, ones(width), ones(height), border, img.type) / area, name)
+    return core.cast(linear.separable(img, ONES[width], ONES[height], border, own) / area, name)
   end
-  local constant = type(border) == "number" and core.cast_number(border, img.type)
-  local sums = row_sums(img, width, constant or border, float and img.type or "f64")
+  local constant = type(border) == "number" and core.cast_number(border, own)
+  local sums = row_sums(img, width, constant or border, float and own or "f64")
   return core.cast(column_sums(sums, height, area, constant and constant * width or border), name)
 end
 

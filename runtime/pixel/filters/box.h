@@ -27,12 +27,19 @@ SHARED u32 rounded_mean(Box box, u32 sum, Division division) {
   return (division == WITH_TIES && mean * (u32)box.area == biased ? mean & ~1U : mean) + box.lowest;
 }
 
+// The same bits as a division gives (Brisebarre, Muller and Raina, 2004).
+SHARED f32 real_mean(Box box, u32 sum) {
+  f32 real = (f32)(i32)sum, mean = real * box.reciprocal;
+  return fma(fma(-mean, (f32)(i32)box.area, real), box.reciprocal, mean);
+}
+
 // The mean of floats of type T, from their sum in f64. That leaves an f32 room for a second
 // rounding.
 #define FLOAT_MEAN(T, sum, count) (T)(sizeof(T) == 4 ? (sum) * (1 / (count)) : (sum) / (count))
 
 // As an R, from a sum of type S.
 #define MEAN(R, S, box, sum, division)                                                             \
-  (sizeof(S) == 8 ? CAST(R, f64, (f64)(i64)(sum) / (f64)(box).area)                                \
-   : IS_FLOAT(R)  ? (R)(i32)(sum) / (R)(i32)(box).area                                             \
-                  : (R)rounded_mean(box, (u32)(sum), division))
+  (sizeof(S) == 8   ? CAST(R, f64, (f64)(i64)(sum) / (f64)(box).area)                              \
+   : sizeof(R) == 8 ? (R)(i32)(sum) / (R)(i32)(box).area                                           \
+   : IS_FLOAT(R)    ? (R)real_mean(box, (u32)(sum))                                                \
+                    : (R)rounded_mean(box, (u32)(sum), division))
