@@ -4,9 +4,9 @@
 
 #define SIGN_BIT(T) (ALL_BITS(T) ^ ALL_BITS(T) >> 1)
 
-// NaN wins, and -0 is below +0.
+// NaN wins, and -0 is below +0. As masks of all ones, the tests vectorise without branches.
 #define WINS(T, a, b, beats, zero)                                                                 \
-  ((beats) | ((a) != (a)) | (IS_FLOAT(T) & ((a) == (b)) & (BITS_OF(zero) >= SIGN_BIT(T))))
+  (-(beats) | -((a) != (a)) | (-(IS_FLOAT(T) & ((a) == (b))) & -(BITS_OF(zero) >= SIGN_BIT(T))))
 #define LESSER(T, a, b) (WINS(T, a, b, (a) < (b), a) ? (a) : (b))
 #define GREATER(T, a, b) (WINS(T, a, b, (a) > (b), b) ? (a) : (b))
 
