@@ -86,7 +86,14 @@ end
 ---@param mask gpuimg.Image?
 ---@return number[][]
 function measure.finite_extremes(img, mask)
-  return measure.tally("extremes", types.info[img.type].float and core.formula("finite", img.type, img) or img, mask)
+  -- Few images hold an infinity, and leaving them out would double a CPU's work.
+  local tallies = measure.tally("extremes", img, mask)
+  for _, tally in ipairs(tallies) do
+    if tally[1] == -math.huge or tally[2] == math.huge then
+      return measure.tally("extremes", core.formula("finite", img.type, img), mask)
+    end
+  end
+  return tallies
 end
 
 ---The least and the greatest finite sample of all channels; 0 and 0 if there is none.
