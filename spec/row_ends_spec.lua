@@ -1,4 +1,5 @@
 -- The CPU takes rows in chunks, and chunks in vectors. These widths end just before, on and just after either.
+local gi = require "gpuimg"
 local pixels = require "spec.support.pixels"
 local plain = require "spec.support.plain"
 local trials = require "spec.support.trials"
@@ -56,6 +57,15 @@ describe("rows of any length", function()
       plain.check(pixels.lt(a, b), a:image():lt(b:image()))
       plain.check(pixels.crop(pixels.maximum(a, b), 0, 1, 128, 3), a:image():maximum(b:image()):crop(0, 1, 128, 3))
     end)
+  end)
+
+  it("keep a constant apart from its constant border", function()
+    for _, type in ipairs { "u8", "f32", "bit" } do
+      local ones = plain.new(4100, 2, 1, type, function()
+        return 1
+      end)
+      plain.check(pixels.crop(ones, -3, -1, 4105, 3, 0), gi.new(4100, 2, { type = type, fill = 1 }):pad(3, 1, 2, 0))
+    end
   end)
 
   it("are reversed", function()
