@@ -153,6 +153,11 @@ describe("arithmetic that is cast back", function()
           plain.check(expected, gi[name](pair[1]:image(), pair[2]:image()):cast(type), name)
         end
       end
+      for _, pair in ipairs { { a, b }, { f, b }, { f, f } } do
+        local expected = pixels.add(pixels.multiply(pair[1], 0.3), pixels.multiply(pair[2], 0.9))
+        plain.check(expected, pair[1]:image() * 0.3 + 0.9 * pair[2]:image(), "blend")
+        plain.check(pixels.cast(expected, type), (pair[1]:image() * 0.3 + 0.9 * pair[2]:image()):cast(type), "blend")
+      end
     end
   end)
 end)

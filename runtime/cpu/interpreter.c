@@ -110,6 +110,9 @@ SHARED void execute(const Step *step, const Chunk *chunk, const u8 *head, i64 do
   case DO_LOOP:
     step->loop(out, a, b, c, samples);
     break;
+  case DO_BLEND:
+    step->loop(out, a, b, step->weights, samples);
+    break;
   case DO_LOOP_PACKED:
     step->loop(out, a, b, c, CEIL_DIV(samples, 8));
     break;

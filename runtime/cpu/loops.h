@@ -17,6 +17,8 @@ Loop uniform_shift_loop(Formula formula, Type type);
 Loop function_loop(Formula formula);
 // A formula of two operands in f32, with casts on its way in or out.
 Loop mixed_loop(Formula formula, Type a, Type b, Type result);
+// Likewise a * c[0] + b * c[1], where `c` holds two f32.
+Loop blend_loop(Type a, Type b, Type result);
 Loop mixed_cast_loop(Type to, Type from);
 // A comparison or a cast to `bit`, whose result is packed. It needs at least this many samples.
 Loop packing_loop(const Instruction *at, Type operands);

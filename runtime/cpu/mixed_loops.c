@@ -1,21 +1,32 @@
-// Casts between f32 and u8 or u16, alone or in one loop with one of the four basic operations.
+// Casts between f32 and u8 or u16, alone or in one loop with a basic operation or a blend.
 #include "base/avx2.h"
 #include "cpu/loops.h"
 
+enum {
+  MIX_add = FORMULA_add,
+  MIX_subtract = FORMULA_subtract,
+  MIX_multiply = FORMULA_multiply,
+  MIX_divide = FORMULA_divide,
+  MIX_blend,
+  MIX_cast
+};
+
+#define BLEND(X, ...) X(blend, (a * weights[0]) + (b * weights[1]), __VA_ARGS__)
 #define OPERATORS(X, ...)                                                                          \
   X(add, a + b, __VA_ARGS__)                                                                       \
-  X(subtract, a - b, __VA_ARGS__) X(multiply, a *b, __VA_ARGS__) X(divide, a / b, __VA_ARGS__)
+  X(subtract, a - b, __VA_ARGS__)                                                                  \
+  X(multiply, a *b, __VA_ARGS__) X(divide, a / b, __VA_ARGS__) BLEND(X, __VA_ARGS__)
 
 // clang-format off
 #define MIXES_OF(X, T) \
   OPERATORS(X, T, T, T)   OPERATORS(X, T, f32, T)   OPERATORS(X, f32, T, T)   OPERATORS(X, f32, f32, T) \
   OPERATORS(X, T, T, f32) OPERATORS(X, T, f32, f32) OPERATORS(X, f32, T, f32)
-#define MIXES(X) MIXES_OF(X, u8) MIXES_OF(X, u16)
+#define MIXES(X) MIXES_OF(X, u8) MIXES_OF(X, u16) BLEND(X, f32, f32, f32)
 #define CASTS(X) X(cast, a, u8, u8, f32) X(cast, a, f32, f32, u8) X(cast, a, u16, u16, f32) X(cast, a, f32, f32, u16)
 // clang-format on
 
 #ifdef AVX2
-enum { LANES = 8, VECTORS = 4, BLOCK = LANES * VECTORS, FORMULA_cast = FORMULA_COUNT };
+enum { LANES = 8, VECTORS = 4, BLOCK = LANES * VECTORS };
 
 AVX2 SHARED __m256 load_floats(const void *from, int size) {
   return size == 1   ? _mm256_cvtepi32_ps(_mm256_cvtepu8_epi32(_mm_loadl_epi64(from)))
@@ -53,17 +64,16 @@ AVX2 SHARED void saturate(u8 *to, const u8 *as, const u8 *bs, int size, bool add
 #define DEFINE_LOOP(name, expression, A, B, R)                                                     \
   AVX2 static void name##_##A##_##B##_##R(void *restrict out, const void *first,                   \
                                           const void *second, const void *third, i64 samples) {    \
-    (void)third;                                                                                   \
+    __attribute__((unused)) const f32 *weights = third;                                            \
     const A *as = first;                                                                           \
-    const B *bs = (int)FORMULA_##name == FORMULA_cast ? first : second;                            \
-    const bool whole = !IS_FLOAT(A) && !IS_FLOAT(B) && !IS_FLOAT(R),                               \
-               adds = (int)FORMULA_##name == FORMULA_add;                                          \
+    const B *bs = MIX_##name == MIX_cast ? first : second;                                         \
+    const bool whole = !IS_FLOAT(A) && !IS_FLOAT(B) && !IS_FLOAT(R), adds = MIX_##name == MIX_add; \
     if (samples < BLOCK)                                                                           \
       for (i64 i = 0; i < samples; i++) {                                                          \
         __attribute__((unused)) f32 a = as[i], b = bs[i], result = expression;                     \
         ((R *)out)[i] = CAST(R, f32, result);                                                      \
       }                                                                                            \
-    else if (whole && (adds || (int)FORMULA_##name == FORMULA_subtract))                           \
+    else if (whole && (adds || MIX_##name == MIX_subtract))                                        \
       IN_BLOCKS(at, samples, BLOCK,                                                                \
                 saturate((u8 *)((R *)out + at), (const u8 *)(as + at), (const u8 *)(bs + at),      \
                          sizeof(R), adds))                                                         \
@@ -82,14 +92,16 @@ MIXES(DEFINE_LOOP)
 CASTS(DEFINE_LOOP)
 
 #define LIST_MIX(name, expression, A, B, R)                                                        \
-  [FORMULA_##name][TYPE_##A][TYPE_##B][TYPE_##R] = name##_##A##_##B##_##R,
+  [MIX_##name][TYPE_##A][TYPE_##B][TYPE_##R] = name##_##A##_##B##_##R,
 #define LIST_CAST(name, expression, A, B, R) [TYPE_##R][TYPE_##A] = name##_##A##_##B##_##R,
-static const Loop mixes[FORMULA_divide + 1][TYPE_COUNT][TYPE_COUNT][TYPE_COUNT] = {MIXES(LIST_MIX)};
+static const Loop mixes[MIX_cast][TYPE_COUNT][TYPE_COUNT][TYPE_COUNT] = {MIXES(LIST_MIX)};
 static const Loop casts[TYPE_COUNT][TYPE_COUNT] = {CASTS(LIST_CAST)};
 #endif
 
 Loop mixed_loop(Formula formula, Type a, Type b, Type result) {
   return formula <= FORMULA_divide ? IF_AVX2(mixes[formula][a][b][result]) : NULL;
 }
+
+Loop blend_loop(Type a, Type b, Type result) { return IF_AVX2(mixes[MIX_blend][a][b][result]); }
 
 Loop mixed_cast_loop(Type to, Type from) { return IF_AVX2(casts[to][from]); }

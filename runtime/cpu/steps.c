@@ -134,15 +134,33 @@ static int before_cast(const Builder *b, int index, Type type) {
   return from == type || (from == TYPE_bit && type == TYPE_u8) ? b->code[index].operands[0] : index;
 }
 
+// If the instruction only serves to multiply by a number, what it multiplies; else -1.
+static int weighted(const Builder *b, int index, f32 *weight) {
+  const Instruction *at = &b->code[index];
+  if (at->opcode != OP_FORMULA || at->index != FORMULA_multiply || b->made[index].uses > 1)
+    return -1;
+  for (int i = 0; i < 2; i++)
+    if (b->code[at->operands[i]].opcode == OP_CONSTANT) {
+      *weight = f32_from_bits(b->program->constants[b->code[at->operands[i]].index]);
+      return at->operands[1 - i];
+    }
+  return -1;
+}
+
 // Does the formula on operands that are still `small` where they were, with the result of `index`.
 static Value *with_casts(Builder *b, int index, const Instruction *formula, Type small) {
   if (formula->opcode != OP_FORMULA || formula->type != TYPE_f32 || formula->operand_count != 2)
     return NULL;
-  int first = before_cast(b, formula->operands[0], small);
-  int second = before_cast(b, formula->operands[1], small);
-  Step step = {DO_LOOP,
-               .loop = mixed_loop(formula->index, MAX(b->code[first].type, TYPE_u8),
-                                  MAX(b->code[second].type, TYPE_u8), b->code[index].type)};
+  Step step = {.action = DO_BLEND};
+  int first = weighted(b, formula->operands[0], &step.weights[0]);
+  int second = weighted(b, formula->operands[1], &step.weights[1]);
+  if (formula->index != FORMULA_add || first < 0 || second < 0)
+    step.action = DO_LOOP, first = formula->operands[0], second = formula->operands[1];
+  first = before_cast(b, first, small), second = before_cast(b, second, small);
+  Type left = MAX(b->code[first].type, TYPE_u8), right = MAX(b->code[second].type, TYPE_u8);
+  Type result = b->code[index].type;
+  step.loop = step.action == DO_BLEND ? blend_loop(left, right, result)
+                                      : mixed_loop(formula->index, left, right, result);
   if (!step.loop)
     return NULL;
   step.operands[0] = unpacked(b, first);

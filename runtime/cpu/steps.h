@@ -23,6 +23,7 @@ typedef enum Action {
   DO_Y,
   DO_INSIDE,
   DO_LOOP,
+  DO_BLEND,
   DO_LOOP_PACKED, // On the bytes of packed bits.
   DO_TEST,        // A loop that gives bits, which are then packed.
   DO_PACK,
@@ -45,6 +46,7 @@ typedef struct Step {
   union {
     const Source *source;
     u64 constant;
+    f32 weights[2];
     Loop packing; // Does all of a test at once, if it is not NULL.
     const Chooser *chooser;
     Reordering reordering;
