@@ -3,7 +3,7 @@
 //
 // With BITS the cost is the Hamming distance of pixels of so many bits; without, the matching cost.
 // If COARSE, a byte of the result holds two disparities, the first in its low half.
-// Where runs would not be aligned, the tile passes through STAGING bytes of shared memory.
+// Where runs would not be 16 bytes, the tile passes through STAGING bytes of shared memory.
 #include "pixel/stereo/cost.h"
 #include "pixel/stereo/signature.h"
 

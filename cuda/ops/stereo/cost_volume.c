@@ -11,7 +11,7 @@ static bool cost_volume(const Task *task, Plane out, Plane left, Plane right, in
                         bool coarse) {
   int count = out.shape.channels << coarse, lowest = int_parameter(task, "min_disparity");
   // Larger pixels leave no room for staging, and take longer to compare than to store.
-  int staging = count % STAGED_RUN && bits <= MOST_STAGED_BITS ? STAGING : 0;
+  int staging = count % ACCESS_BYTES && bits <= MOST_STAGED_BITS ? STAGING : 0;
   int run = staging ? STAGED_RUN : MIN(count & -count, ACCESS_BYTES), runs = CEIL_DIV(count, run);
   // With few runs, threads that took many pixels would be few, and their stores far apart.
   bool few = runs <= FEW_RUNS, small = bits <= 64;
