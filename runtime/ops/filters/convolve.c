@@ -51,7 +51,8 @@ static void convolve_band(Band *band) {
   Shape shape = band->task->shape;
   int size = type_size(c->real), cell_count = taps.width * taps.height, ring = MAX(taps.down, 1);
   int fitting = MAX(CACHE_BYTES / size / (taps.height + ring + 1), FEWEST_SAMPLES);
-  int strip = MIN(ROUND_UP(MAX(fitting / shape.channels, taps.width), 64), shape.width);
+  int unit = shape.channels % 4 ? 64 : 16; // Pixels that make whole blocks for `weigh`.
+  int strip = MIN(ROUND_UP(MAX(fitting / shape.channels, taps.width), unit), shape.width);
   Reader reader = reader_new(band, 0, strip + taps.width);
   Writer writer = writer_new(band, strip);
   void **rows = ring_new(band, taps.height, c->real, (i64)(strip + taps.width) * shape.channels);

@@ -135,7 +135,7 @@ static void median_band(Band *band) {
   keys.inputs = band_scratch(band, (rows + reach) * keys.pitch);
   keys.results = band_scratch(band, rows * keys.pitch);
   memset(keys.inputs, 0, (rows + reach) * keys.pitch);
-  Circuit circuits[] = {wire(band, networks[0], keys), wire(band, networks[1], keys)};
+  Circuit circuits[2] = {0};
   Reader reader = reader_new(band, 0, strip + reach);
   Writer writer = writer_new(band, strip);
 
@@ -146,7 +146,9 @@ static void median_band(Band *band) {
       bool nan = false;
       for (int y = 0; y < height + reach; y++) {
         u8 *row = keys.inputs + y * keys.pitch;
-        if (are_keys)
+        if (y < reach && top > band->first && count == shape.width)
+          memcpy(row, row + rows * keys.pitch, read * size); // The rows before ended with it.
+        else if (are_keys)
           interpret(reader.interpreter, x, top + y, count + reach, NULL, row);
         else
           samples_to_keys(shape.type, false, row, 0, read_row(&reader, x, top + y, count + reach),
@@ -154,6 +156,8 @@ static void median_band(Band *band) {
         nan = nan || (type_is_float(shape.type) && has_nan(row, read));
       }
       bool direct = reach == 2 && !nan;
+      if (!direct && !circuits[nan].gates)
+        circuits[nan] = wire(band, networks[nan], keys);
       for (int y = 0; y < height && !direct; y += networks[nan]->rows)
         run(circuits[nan], y * keys.pitch, (i64)count * pixel);
       for (int y = 0; y < height; y++) {
