@@ -70,7 +70,9 @@ local function case_of(call, layout, inputs)
     end
   end
   local code = "local gi, given, w, h = ... return function(%s) %s return %s end"
-  code = code:format(table.concat(names, ", "), table.concat(crops, " "), call.code)
+  -- A cast to the same type leaves a second handle, and then freeing the result gives nothing back.
+  local work = layout.type == "f32" and call.code:gsub(":cast%(a.type%)", "") or call.code
+  code = code:format(table.concat(names, ", "), table.concat(crops, " "), work)
   case.run = assert(loadstring(code, call.code))(gi, calls.given, unpack(layout.size))
   for name, peer in pairs(call.peers) do
     case.peers[name] = { peer, setup = table.concat(slices, "\n") }
@@ -81,6 +83,9 @@ end
 
 ---Whether the op takes this layout, and has something to do with it. On a GPU this compiles its kernels.
 local function applies(call, layout)
+  if layout.offset > 0 and not applies(call, setmetatable({ offset = 0 }, { __index = layout })) then
+    return false
+  end
   local small = setmetatable({ size = SMALL_SIZE }, { __index = layout })
   local case, images = case_of(call, small, makers(small)), {}
   for i, input in ipairs(case.inputs) do

@@ -2,20 +2,21 @@
 local bench = require "bench"
 local gi = require "gpuimg"
 
--- The peers get the shortest route: the dilations that end the opening and begin the closing are one, by 19.
+-- Most peers get the shortest route: the dilations that end the opening and begin the closing are one, by 19. NPP is
+-- faster with both, as it has kernels of their own for 5x5.
 local NPP = [[
   on, other, rows = cp.empty_like(m), cp.empty_like(m), cp.empty_like(m)
   nppi.Copy_8u_C3C1R(a[..., 1], other, npp.size(m))
   nppi.CompareC_8u_C1R(other, 128, on, npp.size(m), npp.GREATER)
   nppi.And_8u_C1IR(m, on, npp.size(m))
-  for extreme, n in ("Min", 5), ("Max", 19), ("Min", 15):
+  for extreme, n in ("Min", 5), ("Max", 5), ("Max", 15), ("Min", 15):
     filter = getattr(nppi, f"Filter{extreme}Border_8u_C1R")
     if n == 5:
-      nppi.ErodeBorder_8u_C1R(*npp.window(on, other, n, n, cp.ones(n * n, "u1")))
+      filter(*npp.window(on, other, n, n))
+      on, other = other, on
     else:
       filter(*npp.window(on, rows, n, 1))
-      filter(*npp.window(rows, other, 1, n))
-    on, other = other, on
+      filter(*npp.window(rows, on, 1, n))
   nppi.Copy_8u_C3R(b, out, npp.size(m))
   nppi.Copy_8u_C3MR(a, out, npp.size(m), on)]]
 

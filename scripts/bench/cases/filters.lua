@@ -27,12 +27,29 @@ local function case(name, type, channels, run, peers)
   }
 end
 
+---NPP's faster route for large windows, which rounds between its two passes.
+local function separable(format, taps)
+  local pass = "nppi.Filter%sBorder%s(%s, size, origin, %s, size, weights, %d, %d, npp.REPLICATE)"
+  local name = (format.npp:find("^32f") and "_" or "32f_") .. format.npp
+  return {
+    setup = ("size, origin, rows = npp.size(a), npp.Pair(0, 0), a.copy(); weights = cp.full(%d, 1 / %d, 'f')"):format(
+      taps,
+      taps
+    ),
+    pass:format("Row", name, "a", "rows", taps, (taps - 1) / 2)
+      .. "\n"
+      .. pass:format("Column", name, "rows", "out", taps, (taps - 1) / 2),
+    check = false,
+  }
+end
+
 local function box(n, type, channels)
   case(("box(%d)"):format(n), type, channels, function(a)
     return a:box(n)
   end, function(format)
     return {
       npp = n <= 15 and ("nppi.FilterBoxBorder_%s(*npp.window(a, out, %d, %d))"):format(format.npp, n, n) or nil,
+      npp_separable = n <= 101 and separable(format, n) or nil,
       cupy = {
         ("ndimage.uniform_filter(a, %s, output=out, mode='nearest')"):format(format.axes:format(n, n, 1)),
         check = false,
@@ -59,6 +76,7 @@ local function gaussian(sigma, type, channels)
         -- Its own route for five taps of bytes gives other values than it and OpenCV do elsewhere.
         check = taps > 5 or type ~= "u8",
       } or nil,
+      npp_separable = separable(format, taps),
       cupy = {
         ("ndimage.gaussian_filter(a, %s, output=out, mode='nearest', truncate=3)"):format(sigmas),
         check = false,
