@@ -9,6 +9,11 @@ FOLDED int first_pixel(int channels, int channel, int w) {
   return CEIL_DIV(32 * w - channel, channels);
 }
 
+// The place of that sample in the word.
+FOLDED int first_place(int channels, int channel, int w) {
+  return first_pixel(channels, channel, w) * channels + channel - 32 * w;
+}
+
 // Where bits that are `channels` apart lie once each `group` of them has closed up.
 FOLDED u32 grouped_bits(int channels, int group) {
   u32 mask = 0;
@@ -41,10 +46,9 @@ template <int CHANNELS>
 SHARED u32 channel_word(const u32 (&words)[CHANNELS], int channel) {
   u32 result = 0;
   UNROLLED
-  for (int w = 0; w < CHANNELS; w++) {
-    int first = first_pixel(CHANNELS, channel, w);
-    result |= closed_up<CHANNELS>(words[w] >> first * CHANNELS + channel - 32 * w) << first;
-  }
+  for (int w = 0; w < CHANNELS; w++)
+    result |= closed_up<CHANNELS>(words[w] >> first_place(CHANNELS, channel, w))
+              << first_pixel(CHANNELS, channel, w);
   return result;
 }
 
@@ -53,9 +57,8 @@ template <int CHANNELS>
 SHARED u32 interleaved_word(const u32 (&channels)[CHANNELS], int w) {
   u32 result = 0;
   UNROLLED
-  for (int c = 0; c < CHANNELS; c++) {
-    int first = first_pixel(CHANNELS, c, w);
-    result |= spaced_out<CHANNELS>(channels[c] >> first) << first * CHANNELS + c - 32 * w;
-  }
+  for (int c = 0; c < CHANNELS; c++)
+    result |= spaced_out<CHANNELS>(channels[c] >> first_pixel(CHANNELS, c, w))
+              << first_place(CHANNELS, c, w);
   return result;
 }

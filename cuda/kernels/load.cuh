@@ -1,5 +1,6 @@
 // Reading a Source, with its crop, shift and border.
 #pragma once
+#include "bit_channels.cuh"
 #include "pixel/source.h"
 #include "run.cuh"
 
@@ -7,11 +8,20 @@
 template <int CHANNELS, Type TYPE, int N>
 SHARED Run<TYPE, N> reversed(Run<TYPE, N> run) {
   Run<TYPE, N> result = {};
-  if constexpr (TYPE == TYPE_bit && CHANNELS == 1) {
+  if constexpr (TYPE == TYPE_bit && CHANNELS <= NARROW_CHANNELS) {
+    // Turning the bits round also turns each pixel, whose channels then move back to their places.
+    constexpr int WORDS = Run<TYPE, N>::WORDS, START = 32 * (WORDS + 1) - N;
+    Run<TYPE, 32 * (WORDS + 2)> turned = {};
 #pragma unroll
-    for (int i = 0; i < run.WORDS; i++)
-      result.words[i] = __brev(run.words[run.WORDS - 1 - i]);
-    return slice<N>(result, 32 * run.WORDS - N);
+    for (int i = 0; i < WORDS; i++)
+      turned.words[i + 1] = __brev(run.words[WORDS - 1 - i]);
+#pragma unroll
+    for (int i = 0; i < WORDS * CHANNELS; i++) {
+      int w = i / CHANNELS, c = i % CHANNELS;
+      result.words[w] |= turned.word(START + CHANNELS - 1 - 2 * c, w) &
+                         spaced_out<CHANNELS>(~0U) << first_place(CHANNELS, c, w);
+    }
+    return result;
   } else {
 #pragma unroll
     for (int i = 0; i < N; i++)

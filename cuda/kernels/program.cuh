@@ -12,7 +12,6 @@
 // except for reads with Launch.unaligned. Positions outside the row read as garbage and are safe to
 // write. N is a power of two, and at least 8 for a write, whose epilogue may give bits.
 #pragma once
-#include "bit_channels.cuh"
 #include "load.cuh"
 #include "pixel/formulas.h"
 

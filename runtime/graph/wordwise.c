@@ -233,8 +233,8 @@ static bool is_from_bits_to_bits(const Program *program) {
     bool fits = at->opcode == OP_LOAD || at->opcode == OP_HEAD || at->opcode == OP_INSIDE
                     ? at->type == TYPE_bit
                     : at->opcode != OP_X && at->opcode != OP_Y;
-    if (!fits ||
-        (at->channels != result->channels && MAX(at->channels, result->channels) > NARROW_CHANNELS))
+    if (!fits || (at->channels != result->channels &&
+                  MAX(at->channels, result->channels) > CIRCUIT_CHANNELS))
       return false;
   }
   return result->type == TYPE_bit;

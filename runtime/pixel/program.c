@@ -27,7 +27,7 @@ static bool suits_words(const Instruction *at) {
 bool is_bit_circuit(const Program *program) {
   for (const Instruction *at = program->code; at <= program_result(program); at++)
     if (!(suits_words(at) || moves_channels(at)) || at->type != TYPE_bit ||
-        at->channels > NARROW_CHANNELS)
+        at->channels > CIRCUIT_CHANNELS)
       return false;
   return true;
 }
