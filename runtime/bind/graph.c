@@ -72,20 +72,25 @@ static int formula(lua_State *L) {
   return 1;
 }
 
-// To the same type it makes no second handle, which would keep a freed result alive.
+// With nothing to do, a second handle would only keep a freed result alive.
+static int same_handle(lua_State *L) {
+  lua_settop(L, 1);
+  return 1;
+}
+
 static int cast(lua_State *L) {
   Type type = check_type(L, 2);
   Node *image = check_image(L, 1);
-  if (image->shape.type == type) {
-    lua_settop(L, 1);
-    return 1;
-  }
+  if (image->shape.type == type)
+    return same_handle(L);
   Node **handle = push_handle(L);
   return fill_handle(L, handle, node_cast(image, type));
 }
 
 static int pick(lua_State *L) {
   int channel = luaL_checkint(L, 2);
+  if (check_image(L, 1)->shape.channels == 1)
+    return same_handle(L);
   Node **handle = push_handle(L);
   return fill_handle(L, handle, node_pick(check_image(L, 1), channel));
 }
