@@ -43,7 +43,9 @@ bool report_run(const Launch *last, i64 count, Task *task, void (*receive)(Task 
   bool watched = count <= FEW;
   for (i64 i = 0; watched && i < count; i++)
     report.host[i] = PENDING;
-  if (!launch(last) || !((watched && have_arrived(count)) || CU(cuStreamSynchronize, gpu.stream)))
+  // The script waits for this launch, so another thread would only delay it.
+  if (!queue_finish() || !launch(last) ||
+      !((watched && have_arrived(count)) || CU(cuStreamSynchronize, gpu.stream)))
     return false;
   receive(task, report.host);
   return true;
