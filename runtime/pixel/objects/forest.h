@@ -143,6 +143,7 @@ SHARED u32 root_of(const Forest *forest, u32 run) {
 SHARED u32 find_root(const Forest *forest, u32 run) {
   u32 parent = PEEK(PARENT(forest, run));
   if (forest->on_chip && parent != run) { // An atomic at every step would cost more than it saves.
+    // With a walk from `run` itself, CUDA 13 has settle read the root's weight for the run's.
     u32 root = root_of(forest, parent);
     if (root != parent)
       adopt(forest, run, root);
