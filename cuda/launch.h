@@ -37,7 +37,7 @@ typedef struct Table {
 // The kernel's parameters are `arguments`, then `Input0`, `Input1`... for `reads`, then `Output`
 // for `writes`; kernels/program.cuh describes these types. Each list ends at its first empty item.
 typedef struct Launch {
-  const char *file; // Under cuda/kernels.
+  const char *file;   // Under cuda/kernels.
   const char *kernel; // A literal.
   Constant constants[MAX_CONSTANTS];
   Table table;

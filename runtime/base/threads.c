@@ -101,6 +101,7 @@ static void share(Round *round) {
   inside = 1;
   if (!take_part(round))
     wait_for(&bells[0]);
+  open_round = NULL;
 }
 
 bool parallel_for(int count, Job job, void *context) {

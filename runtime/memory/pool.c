@@ -80,7 +80,8 @@ static Block *reuse_after_collecting(i64 bytes) {
 static bool collection_is_due(i64 bytes) {
   i64 new_bytes = stats.bytes + bytes - survived_bytes,
       new_blocks = blocks_in_use - survived_blocks;
-  i64 many_blocks = MAX(MIN(FEW_REQUESTS + MORE_EACH_TIME * collections, MANY_REQUESTS), survived_blocks);
+  i64 many_blocks =
+      MAX(MIN(FEW_REQUESTS + MORE_EACH_TIME * collections, MANY_REQUESTS), survived_blocks);
   bool many = new_blocks >= many_blocks;
   return new_bytes > MAX(survived_bytes, device()->garbage_allowance) ||
          (many && new_bytes > SMALL_TOTAL) ||

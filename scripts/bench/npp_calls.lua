@@ -11,8 +11,8 @@ bordered = a, size, origin, out, size
 sampled = npp.pointer(a), size, a.strides[0], whole
 ]]
 
--- In the code, FORM stands for a suffix such as 8u_C3R, TYPE for its 8u and N for its 3. FLOAT is FORM for floats alone,
--- as NPP has no such function from integers to floats.
+-- In the code, FORM stands for a suffix such as 8u_C3R, TYPE for its 8u and N for its 3. FLOAT is FORM for floats
+-- alone, as NPP has no such function from integers to floats.
 local function unary(name)
   return ("nppi.%s(a, out, size)"):format(name)
 end
@@ -118,12 +118,18 @@ room = cp.empty(needed.value + 1, 'u1')]],
     "nppi.FilterMedianBorder_FORM(*bordered, five, centre, room, npp.REPLICATE)",
   },
   ["a:convolve{{1, 2, 3}, {4, 5, 6}, {7, 8, 9}}"] = "nppi.FilterBorder_FLOAT(*npp.window(a, out, 3, 3, weights))",
-  ["a:adaptive_threshold(5)"] = "nppi.FilterThresholdAdaptiveBoxBorder_FORM(*bordered, five, ctypes.c_float(), 1, 0, 2)",
+  ["a:adaptive_threshold(5)"] = {
+    setup = "offset = ctypes.c_float()",
+    "nppi.FilterThresholdAdaptiveBoxBorder_FORM(*bordered, five, offset, 1, 0, npp.REPLICATE)",
+  },
 
   ["a:transpose()"] = unary "Transpose_FORM",
   ["a:rotate(7)"] = affine "0.9925, 0.1219, 0, -0.1219, 0.9925, 0.1219 * a.shape[1]",
   ["a:warp{{1, 0.1, 0}, {-0.1, 1, 0}}"] = affine "1, 0.1, 0, -0.1, 1, 0",
-  ["a:resize(math.floor(w * 0.4), math.floor(h * 0.4))"] = "nppi.Resize_FORM(a, size, whole, out, npp.size(out), npp.whole(out), 8)",
+  ["a:resize(math.floor(w * 0.4), math.floor(h * 0.4))"] = {
+    setup = "super_sampling = 8",
+    "nppi.Resize_FORM(a, size, whole, out, npp.size(out), npp.whole(out), super_sampling)",
+  },
   ["a:remap(gi.coords(w, h))"] = {
     setup = "ys, xs = cp.indices(a.shape[:2], 'f')",
     "nppi.Remap_FORM(*sampled, xs, ys, out, size, 2)",
