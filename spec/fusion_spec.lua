@@ -39,6 +39,29 @@ describe("fusion", function()
     assert.same({ "3\n", 0 }, { files.run(code, "--device cpu", "GPUIMG_FUSE=0") })
   end)
 
+  it("makes one kernel of the results that are evaluated together", function()
+    local rgb = stored(3, 1)
+    local function results()
+      local r, g, b = rgb:split()
+      local magnitude, angle = gi.cart_to_polar(rgb, rgb:shift(1, 0))
+      local x, y, z = rgb:gt(99):split()
+      return r, g, b, magnitude, angle, angle, x, y:bor(x), z, x:bnot(), z:bnot(), r:erode(3) + 1, g:erode(3) + 1, rgb
+    end
+    local expected, together = { results() }, { results() }
+    local before = gi.stats().kernels
+    gi.eval(unpack(together, 1, 3))
+    assert.equal(1, gi.stats().kernels - before)
+    assert.equal(#together, select("#", gi.eval(unpack(together))))
+    before = gi.stats().kernels
+    for _, img in ipairs(together) do
+      img:eval()
+    end
+    assert.equal(before, gi.stats().kernels)
+    for i, img in ipairs(together) do
+      plain.check(plain.of(expected[i]), img, i)
+    end
+  end)
+
   it("makes one kernel of 64 per-pixel ops", function()
     local a, b = stored(3, 1), stored(1, 2)
     local img = a

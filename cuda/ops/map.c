@@ -42,19 +42,24 @@ static int run_length(const Program *program, int group, bool stencil) {
 }
 
 static bool map(Task *task) {
-  const Program *program = &task->inputs[0].program;
-  bool stencil = is_stencil(program), whole_pixels = needs_whole_pixels(program, stencil);
-  int group = whole_pixels ? task->shape.channels : 1, run = run_length(program, group, stencil);
-  return launch(&(Launch){
-      .file = "map.cu",
-      .kernel = "map",
-      .constants = {{"RUN", run}},
-      .grid = cover_with_tiles(CEIL_DIV(row_samples(task->shape) / group, run), task->shape.height,
-                               block_width(program, stencil)),
-      .arguments = {&task->out},
-      .reads = {program},
-      .whole_pixels = whole_pixels,
-  });
+  int count = task->input_count, run = ACCESS_BITS;
+  Launch kernel = {.file = count > 1 ? "maps.cu" : "map.cu", .kernel = count > 1 ? "maps" : "map"};
+  Plane outs[MAX_READS] = {0};
+  bool stencil = false;
+  for (int i = 0; i < (count > 1 ? MAX_READS : 1); i++) {
+    kernel.reads[i] = &task->inputs[i % count].program, outs[i] = task->outs[i % count];
+    stencil |= is_stencil(kernel.reads[i]);
+    kernel.whole_pixels |= needs_whole_pixels(kernel.reads[i], stencil);
+  }
+  int group = kernel.whole_pixels ? task->shape.channels : 1;
+  for (int i = 0; i < count; i++)
+    run = MIN(run, run_length(kernel.reads[i], group, stencil));
+  kernel.constants[0] = (Constant){"RUN", run}, kernel.constants[1] = (Constant){"COUNT", count};
+  kernel.grid = cover_with_tiles(CEIL_DIV(row_samples(task->shape) / group, run),
+                                 task->shape.height, block_width(kernel.reads[0], stencil));
+  kernel.arguments[0] = outs;
+  return launch(&kernel);
 }
 
 CUDA_SCHEDULE(map, map);
+CUDA_SCHEDULE(maps, map);

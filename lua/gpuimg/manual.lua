@@ -65,16 +65,15 @@ function manual.signature(op)
   for i, argument in ipairs(op.arguments) do
     local default = manual.default(argument)
     parts[i] = (manual.may_be_left_out(argument) and "[%s]" or "%s"):format(
-      argument[1]
-        .. (default and " = " .. default or "")
-        .. (argument.repeated and argument[1] ~= "..." and ", ..." or "")
+      argument[1] .. (default and " = " .. default or "")
     )
+    parts[i + 1] = argument.repeated and argument[1] ~= "..." and "..." or nil
   end
   for i, option in ipairs(op.options or {}) do
     options[i] = option[1] .. " = " .. (manual.default(option) or "...")
   end
   parts[#parts + 1] = op.options and "{" .. table.concat(options, ", ") .. "}"
-  local as_method = manual.is_method(op) and not op.arguments[1].repeated
+  local as_method = manual.is_method(op) and parts[1] ~= "..."
   local owner = as_method and table.remove(parts, 1) .. ":" or "gi."
   return ("%s%s(%s)"):format(owner, op.name, table.concat(parts, ", "))
 end

@@ -36,7 +36,7 @@
 ---@field from_table fun(rows: table, w: integer, h: integer, channels: integer, type: gpuimg.Type): gpuimg.Image
 ---@field to_bytes fun(img: gpuimg.Image): string
 ---@field from_bytes fun(data: any, w: integer, h: integer, channels: integer, type: gpuimg.Type): gpuimg.Image
----@field eval fun(img: gpuimg.Image)
+---@field eval fun(...: gpuimg.Image): ...: gpuimg.Image
 ---@field explain fun(img: gpuimg.Image): string
 ---@field sync fun()
 ---@field device fun(): string, string, number, string? Kind, name, memory limit, kernel cache.

@@ -6,8 +6,12 @@
 #include <stdlib.h>
 
 static int eval(lua_State *L) {
-  check(L, node_evaluate(check_image(L, 1)));
-  return 0;
+  int count = lua_gettop(L);
+  Node *nodes[count + 1];
+  for (int i = 0; i < count; i++)
+    nodes[i] = check_image(L, i + 1);
+  check(L, nodes_evaluate(nodes, count));
+  return count;
 }
 
 static int explain(lua_State *L) {

@@ -20,9 +20,9 @@ static Program bind_sources(const Graph *graph, const Lowered *lowered) {
   return lowered->program;
 }
 
-static bool run_step(const Graph *graph, const Step *step, Plane out) {
+static bool run_step(const Graph *graph, const Step *step, const Plane *outs) {
   const Node *node = step->node;
-  Task task = {.operation = step->operation, .out = out};
+  Task task = {.operation = step->operation, .out = *outs, .outs = outs};
   task.shape = node ? node->shape : task.out.shape;
   task.parameters = node ? node->parameters : NULL;
   task.input_count = node ? node->input_count : 1;
@@ -59,17 +59,17 @@ static Entry *overwritten_by(const Graph *graph, const Step *step) {
   return earlier->block && !memcmp(&shape, &node->shape, sizeof shape) ? earlier : NULL;
 }
 
-static bool run_plan(Plan *plan, const Plane *host) {
+static bool run_plan(Plan *plan, const Plane *outs) {
   Entry *entries = plan->graph.entries;
   for (int i = 0; i < plan->step_count; i++) {
     const Step *step = &plan->steps[i];
     Entry *result = &entries[step->result];
     current_account = (step->node ? step->node : result->node)->account;
-    if (host && i == plan->step_count - 1)
-      return run_step(&plan->graph, step, *host);
+    if (outs && i == plan->step_count - 1)
+      return run_step(&plan->graph, step, outs);
     Entry *earlier = overwritten_by(&plan->graph, step);
     result->block = earlier ? earlier->block : pool_take_image(result->node->shape);
-    bool done = result->block && run_step(&plan->graph, step, plane_of(result));
+    bool done = result->block && run_step(&plan->graph, step, (Plane[]){plane_of(result)});
     if (earlier)
       earlier->block = NULL;
     if (!done)
@@ -94,10 +94,10 @@ static bool run_plan(Plan *plan, const Plane *host) {
 
 bool node_evaluate(Node *node) { return node->kind == NODE_STORED || node_compute(node, NULL); }
 
-bool node_compute(Node *node, const Plane *host) {
+bool node_compute(Node *node, const Plane *outs) {
   Plan plan;
   Account *caller = current_account;
-  bool done = plan_make(&plan, node) && device() && run_plan(&plan, host);
+  bool done = plan_make(&plan, node) && device() && run_plan(&plan, outs);
   current_account = caller;
   plan_free(&plan);
   return done;

@@ -42,8 +42,8 @@ typedef struct Operation {
 void operation_register(Operation *operation);
 const Operation *operation_find(const char *name);
 
-// Evaluates its one program.
-extern Operation map_operation;
+// One evaluates its program, and the other each of several, of one shape, into Task.outs.
+extern Operation map_operation, maps_operation;
 
 // A named number or list of numbers, as Lua passed it. An array of them ends with a NULL name.
 typedef struct Parameter {
@@ -64,9 +64,10 @@ struct Task {
   const Parameter *parameters;
   int input_count;
   Input *inputs;
-  Shape shape;      // Of what the operation computes.
-  Program epilogue; // From that to `out`, if the operation takes one.
-  Plane out;        // Holds garbage at first.
+  Shape shape;       // Of what the operation computes.
+  Program epilogue;  // From that to `out`, if the operation takes one.
+  Plane out;         // Holds garbage at first.
+  const Plane *outs; // `out`, and any further results.
   Block *scratch;
 };
 

@@ -57,13 +57,13 @@ local function chosen_peers(case, list)
   return names
 end
 
----Starts computing the images among its arguments, and returns them all.
+---Starts computing a call's results, which are images or one image and numbers, and returns them.
 function runner.evaluated(...)
-  for i = 1, select("#", ...) do
-    local result = select(i, ...)
-    if type(result) == "userdata" then
-      result:eval()
-    end
+  local first, second = ...
+  if type(second) == "userdata" then
+    gi.eval(...)
+  elseif type(first) == "userdata" then
+    first:eval()
   end
   return ...
 end

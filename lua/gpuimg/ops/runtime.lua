@@ -7,14 +7,14 @@ local IMG = { "img", kinds.image }
 
 define {
   name = "eval",
-  arguments = { IMG },
+  arguments = { { "img", kinds.image, repeated = true } },
+  returns = "gpuimg.Image ...",
   same_handle = true,
-  help = "Starts computing the image, keeps the result and returns `img`. It does not wait; `gi.sync` does.",
-  example = [[local mask = gi.noise(64, 64):gt(128):eval()]],
-  run = function(img)
-    core.eval(img)
-    return img
-  end,
+  help = [[Starts computing the images, keeps the results and returns its arguments. It does not wait; `gi.sync` does.
+    Per-pixel results of one shape and type share a kernel, which reads their inputs once.]],
+  example = [[local mask = gi.noise(64, 64):gt(128):eval()
+local r, g, b = gi.eval(gi.noise(64, 64, {channels = 3}):eval():split())]],
+  run = core.eval,
 }
 
 define {
