@@ -78,7 +78,9 @@ SHARED int saturation_u8(u8 r, u8 g, u8 b) {
   return (chroma * fixed_ratio(255, top) + 2048) >> 12;
 }
 
-#define NAN_UNLESS_FINITE(r, g, b) (((r) - (r)) + ((g) - (g)) + ((b) - (b)))
+SHARED int value_u8(u8 r, u8 g, u8 b) { return MAX(MAX(r, g), b); }
+
+#define NAN_UNLESS_FINITE(r, g, b) ((r)*0 * (g) * (b))
 
 #define DEFINE_COLOUR(F, ...)                                                                      \
   SHARED F hue_##F(F r, F g, F b) {                                                                \
@@ -93,6 +95,11 @@ SHARED int saturation_u8(u8 r, u8 g, u8 b) {
     top = MAX(top, b), bottom = MIN(bottom, b);                                                    \
     F saturation = (top - bottom) / top;                                                           \
     return (top == 0 ? 0 : saturation) + NAN_UNLESS_FINITE(r, g, b);                               \
+  }                                                                                                \
+  SHARED F value_##F(F r, F g, F b) {                                                              \
+    F top = MAX(r, g), either = g + b;                                                             \
+    top = MAX(top, b);                                                                             \
+    return ((g != g) | (b != b)) ? either : top;                                                   \
   }                                                                                                \
   /* The primary that is weakest at 2 sixths of a turn. */                                         \
   SHARED F primary_##F(F sixths, F saturation, F value) {                                          \

@@ -77,7 +77,7 @@ FLOAT_TYPES(DEFINE_MOD, )
   X(blue_of,      3, COLOUR_TYPES,  T,   PRIMARY(T, a, b, 1.772, c, 0)) \
   X(hue,          3, COLOUR_TYPES,  T,   FOR_COLOUR(T, hue, a, b, c)) \
   X(saturation,   3, COLOUR_TYPES,  T,   FOR_COLOUR(T, saturation, a, b, c)) \
-  X(value,        3, COLOUR_TYPES,  T,   GREATER(T, GREATER(T, a, b), c)) \
+  X(value,        3, COLOUR_TYPES,  T,   FOR_COLOUR(T, value, a, b, c)) \
   X(red_of_hsv,   3, COLOUR_TYPES,  T,   HSV_PRIMARY(T, a, b, c, 5)) \
   X(green_of_hsv, 3, COLOUR_TYPES,  T,   HSV_PRIMARY(T, a, b, c, 3)) \
   X(blue_of_hsv,  3, COLOUR_TYPES,  T,   HSV_PRIMARY(T, a, b, c, 1)) \
