@@ -248,7 +248,7 @@ describe("otsu", function()
   end)
 
   it("treats channels as it does each alone", function()
-    for _, case in ipairs { { "f32", 3 }, { "u16", 2 }, { "i8", 9 }, { "bit", 2 } } do
+    for _, case in ipairs { { "f32", 3 }, { "u16", 2 }, { "i8", 9 }, { "i16", 9 }, { "bit", 2 } } do
       local img = gi.noise(70, 9, { type = case[1], channels = case[2] })
       img = (case[1] == "f32" and img * { 1, -50, 0 } or img):eval()
       local together = img:otsu()

@@ -182,7 +182,7 @@ local function otsu(img, mask)
   local info, channels = types.info[img.type], img.channels
   if info.bits == 1 then
     return least(img, mask)
-  elseif channels > (info.bits == 16 and 1 or pixel.NARROW_CHANNELS) then
+  elseif info.bits > 8 and channels > pixel.NARROW_CHANNELS then
     return pixel.per_channel(channels, function(c)
       return otsu(img:extract(c - 1), mask) --[[@as number]]
     end)
