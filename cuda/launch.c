@@ -60,7 +60,7 @@ bool launch(const Launch *launch) {
     kernel->shared_allowed = launch->shared;
   }
   stats.kernels++;
-  return queue_launch(kernel, launch->grid, launch->shared, parameters.pointers);
+  return queue_launch(kernel, launch->grid, launch->shared, parameters.pointers, parameters.count);
 }
 
 Grid cover(i64 columns, i64 rows) { return cover_with_tiles(columns, rows, BLOCK); }

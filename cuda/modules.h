@@ -10,9 +10,8 @@ typedef struct Place {
 typedef struct Kernel {
   CUfunction function;
   int shared_allowed; // Bytes of dynamic shared memory.
-  bool measured;      // Whether queue.c has filled in the places.
-  int place_count;
-  Place places[MAX_PARAMETERS + 1];
+  int place_count;    // Those that queue.c has asked the driver for.
+  Place places[MAX_PARAMETERS];
 } Kernel;
 
 // Finds the launch's kernel by structure alone, and prints and compiles it only the first time.

@@ -73,19 +73,19 @@ static bool thread_is_ready(void) {
 }
 
 // Only the driver knows how large the parameters are, and it tells from CUDA 12.4 on.
-static bool fits_order(Kernel *kernel) {
-  while (!kernel->measured && driver.cuFuncGetParamInfo) {
-    Place *next = &kernel->places[kernel->place_count];
-    kernel->measured = driver.cuFuncGetParamInfo(kernel->function, kernel->place_count,
-                                                 &next->offset, &next->size);
-    kernel->place_count += !kernel->measured;
+static bool fits_order(Kernel *kernel, int count) {
+  for (Place *next = kernel->places + kernel->place_count; kernel->place_count < count; next++) {
+    if (!driver.cuFuncGetParamInfo ||
+        driver.cuFuncGetParamInfo(kernel->function, kernel->place_count, &next->offset,
+                                  &next->size))
+      return false;
+    kernel->place_count++;
   }
-  Place last = kernel->places[MAX(kernel->place_count - 1, 0)];
-  return kernel->place_count && last.offset + last.size <= ORDER_BYTES;
+  return kernel->places[count - 1].offset + kernel->places[count - 1].size <= ORDER_BYTES;
 }
 
-bool queue_launch(Kernel *kernel, Grid grid, int shared, void **parameters) {
-  if (++launches_in_row < LONG_ROW || !fits_order(kernel) || !thread_is_ready()) {
+bool queue_launch(Kernel *kernel, Grid grid, int shared, void **parameters, int count) {
+  if (++launches_in_row < LONG_ROW || !fits_order(kernel, count) || !thread_is_ready()) {
     wait_until_at_most(0);
     return driver_check(failure ? failure
                                 : launch_now(kernel->function, grid, shared, parameters, NULL),

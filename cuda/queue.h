@@ -7,4 +7,4 @@
 #include "cuda/modules.h"
 
 // `parameters` points to the value of each.
-bool queue_launch(Kernel *kernel, Grid grid, int shared, void **parameters);
+bool queue_launch(Kernel *kernel, Grid grid, int shared, void **parameters, int count);

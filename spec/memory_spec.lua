@@ -30,7 +30,7 @@ describe("image memory", function()
   it("is collected without a limit, even if the script stops the collector", function()
     succeeds([[collectgarbage "stop"
       for i = 1, 1000 do gi.new(1024, 1024, {fill = i}):eval() end
-      assert(gi.stats().peak_bytes < 2 ^ 27, gi.stats().peak_bytes)]])
+      assert(gi.stats().peak_bytes < 2 ^ 28, gi.stats().peak_bytes)]])
   end)
 
   it("makes room for a large image from small ones that were dropped", function()

@@ -1,6 +1,12 @@
 #include "cuda/access.h"
 
-enum { ACCESS_BITS = 128, MAX_UNROLLED = 2048, STENCIL_RUN = 8, CIRCUIT_RUN = 64 };
+enum {
+  ACCESS_BITS = 128,
+  MAX_UNROLLED = 2048,
+  STENCIL_RUN = 8,
+  CIRCUIT_RUN = 64,
+  MOST_LOADED_BITS = 512
+};
 
 static bool turns_or_repeats_pixels(const Program *program) {
   for (int i = 0; i < program->source_count; i++)
@@ -27,6 +33,13 @@ static unsigned block_width(const Program *program, bool stencil) {
   return !stencil ? 256 : is_bitwise(program) ? 8 : 32;
 }
 
+static int widest_loaded_pixel(const Program *program) {
+  int bits = 0;
+  for (const Instruction *at = program->code; at <= program_result(program); at++)
+    bits = MAX(bits, at->opcode == OP_LOAD ? at->channels * type_bits(at->type) : 0);
+  return bits;
+}
+
 // As many positions as make the widest stream one access, or two where that widens the stores.
 static int run_length(const Program *program, int group, bool stencil) {
   int out_bits = type_bits(program_result(program)->type), widest = widest_sample_bits(program);
@@ -35,6 +48,9 @@ static int run_length(const Program *program, int group, bool stencil) {
   if (is_bit_circuit(program))
     return CIRCUIT_RUN;
   int run = MIN(ACCESS_BITS / widest * (widest > out_bits ? 2 : 1), 32);
+  // Threads that each read more than this push their own lines out of the cache.
+  if (program_has(program, OP_PICK) && run * widest_loaded_pixel(program) > MOST_LOADED_BITS)
+    run /= 2;
   run = MAX(run, stencil && group == 1 ? STENCIL_RUN : 1);
   while (run > 1 && run * group * program->length > MAX_UNROLLED)
     run /= 2;

@@ -7,6 +7,21 @@
 #define IS_ACROSS_ZERO(remainder, divisor)                                                         \
   (((remainder) != 0) & (((remainder) < 0) != ((divisor) < 0)))
 
+// A GPU's division takes a slow path for the whole warp at any zero, and images are full of them.
+SHARED f32 quotient_f32(f32 a, f32 b) {
+#ifdef __CUDACC__
+  bool has_zero = (a == 0) | (b == 0);
+  f32 dividend = has_zero ? 1 : a, divisor = has_zero ? 1 : b;
+  asm("" : "+f"(dividend), "+f"(divisor)); // Or the compiler divides first, and then chooses.
+  f32 quotient = dividend / divisor;
+  f32 factor = b != b ? b : copysign(b == 0 ? f32_from_bits(0x7F800000) : 1, b);
+  return has_zero ? a * factor : quotient;
+#else
+  return a / b;
+#endif
+}
+SHARED f64 quotient_f64(f64 a, f64 b) { return a / b; }
+
 // While the quotient is a whole number that F holds, the remainder needs no slow fmod. The division
 // may have been rounded up to the next one.
 #define DEFINE_MOD(F, ...)                                                                         \
@@ -56,7 +71,7 @@ FLOAT_TYPES(DEFINE_MOD, )
   X(add,          2, FLOAT_TYPES,   T,   a + b) \
   X(subtract,     2, FLOAT_TYPES,   T,   a - b) \
   X(multiply,     2, FLOAT_TYPES,   T,   a * b) \
-  X(divide,       2, FLOAT_TYPES,   T,   a / b) \
+  X(divide,       2, FLOAT_TYPES,   T,   FOR_FLOAT(T, quotient, a, b)) \
   X(mod,          2, FLOAT_TYPES,   T,   FOR_FLOAT(T, floored_mod, a, b)) \
   X(negate,       1, FLOAT_TYPES,   T,   -a) \
   X(abs,          1, FLOAT_TYPES,   T,   fabs(a)) \

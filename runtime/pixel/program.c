@@ -29,7 +29,7 @@ bool is_bit_circuit(const Program *program) {
     if (!(suits_words(at) || moves_channels(at)) || at->type != TYPE_bit ||
         at->channels > CIRCUIT_CHANNELS)
       return false;
-  return true;
+  return !program_has(program, OP_PICK) || !program_has(program, OP_JOIN);
 }
 
 bool is_bitwise(const Program *program) {

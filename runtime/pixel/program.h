@@ -71,7 +71,8 @@ static inline bool moves_channels(const Instruction *at) {
 bool is_bitwise(const Program *program);
 
 // Whether the program only combines `bit` samples and moves them between a few channels, and so can
-// run on the words of 32 whole pixels. With more channels, moving single bits is quicker.
+// run on the words of 32 whole pixels. With more channels, or to reorder them, moving single bits
+// is quicker.
 enum { CIRCUIT_CHANNELS = 4 };
 bool is_bit_circuit(const Program *program);
 

@@ -28,8 +28,7 @@ CUresult cuMemHostAlloc(void **memory, size_t bytes, unsigned flags) {
   ANSWER(memory, calloc(1, bytes));
 }
 CUresult cuFuncGetParamInfo(CUfunction function, size_t index, size_t *offset, size_t *size) {
-  *offset = 0, *size = 1;
-  return index ? CUDA_ERROR_INVALID_VALUE : CUDA_SUCCESS;
+  return *offset = index, *size = 1, CUDA_SUCCESS;
 }
 CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute which, CUdevice device) {
   ANSWER(value, which == CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN ? 64 << 10
