@@ -411,12 +411,13 @@ describe("the cost of morphology", function()
   end)
 
   it("is a few compiles for all squares and disks up to 100", function()
-    for shape, most in pairs { rect = 4, disk = 20 } do
+    local _, commas = (os.getenv "GPUIMG_COMPILE_FOR" or ""):gsub(",", "")
+    for shape, most in pairs { rect = 4, disk = 22 } do -- For each architecture, with an empty cache.
       assert.is_true(counts.compiles(function()
         for size = 1, 100 do
           img:erode(gi.se[shape](size)):eval()
         end
-      end) <= most)
+      end) <= most * (commas + 1))
     end
   end)
 

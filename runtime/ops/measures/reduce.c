@@ -43,7 +43,7 @@ SHARED void add_bytes(u16 *sums, i32 *squares, bool squared, Batch batch, int la
       UNROLLED for (int half = 0; half < 2; half++) {
         Pairs pairs = ((const Pairs *)(batch.data + y * batch.pitch + at))[half];
         both[half] += pairs, upper[half] += pairs >> 8;
-        UNROLLED for (int side = 0; side < 2 && squared; side++) {
+        UNROLLED for (int side = 0; side < 2 * squared; side++) {
           Pairs bytes = pairs >> 8 * side & 0xFF;
           Quads products = (Quads)(bytes * bytes);
           both_squares[half][side] += products, upper_squares[half][side] += products >> 16;
@@ -53,7 +53,7 @@ SHARED void add_bytes(u16 *sums, i32 *squares, bool squared, Batch batch, int la
     Pairs lower = both[half] - (upper[half] << 8);
     for (i64 i = 0; i < BUNDLE / 4; i++)
       sums[2 * i] = lower[i], sums[2 * i + 1] = upper[half][i];
-    UNROLLED for (int side = 0; side < 2 && squared; side++) {
+    UNROLLED for (int side = 0; side < 2 * squared; side++) {
       Quads high = upper_squares[half][side], low = both_squares[half][side] - (high << 16);
       for (int i = 0; i < BUNDLE / 8; i++)
         squares[4 * i + side] = (i32)low[i], squares[4 * i + side + 2] = (i32)high[i];
