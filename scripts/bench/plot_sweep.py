@@ -12,7 +12,7 @@ from matplotlib.ticker import NullFormatter, StrMethodFormatter
 
 
 def speed_ups(path):
-    """By size, in rising order."""
+    """For each size, the speed-ups in rising order."""
     by_size = collections.defaultdict(lambda: collections.defaultdict(list))
     with open(path, newline="") as file:
         for row in csv.DictReader(file):
@@ -27,7 +27,7 @@ for plot, (title, path) in zip(axes[0], panels):
     for size, ratios in speed_ups(path).items():
         plot.semilogy([100 * i / (len(ratios) - 1) for i in range(len(ratios))], ratios, label=size)
     plot.axhline(1, color="grey", linestyle=":")
-    plot.set(title=title, xlabel="% of the rows, slowest first", xlim=(0, 100), yticks=[0.25, 0.5, 1, 2, 4, 8, 16, 32, 64])
+    plot.set(title=title, xlabel="% of the rows, slowest first", xlim=(0, 100), yticks=[2**i for i in range(-1, 10)])
     plot.yaxis.set(major_formatter=StrMethodFormatter("{x:g}"), minor_formatter=NullFormatter())
     plot.grid(alpha=0.3)
     plot.legend()
