@@ -2,8 +2,6 @@
 #pragma once
 #include "pixel/plane.h"
 
-enum { MAX_SIGNATURE_WORDS = 8 };
-
 FOLDED int signature_bits(Shape shape) { return shape.channels * type_bits(shape.type); }
 
 // Of pixel x in a row of pixels that have `bits` bits each. Zeros fill the last word.
