@@ -266,7 +266,7 @@ static void print_table(FILE *out, Table table) {
 }
 
 char *emit_source(const Launch *launch) {
-  char *text = NULL, name[16];
+  char *text = NULL, name[24];
   size_t size;
   FILE *out = open_memstream(&text, &size);
   if (out) {
